@@ -1,0 +1,73 @@
+//! Tells public addresses from those of a private network.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+use url::{Host, Url};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Public,
+    /// Loopback included.
+    Private,
+    /// Where clouds serve a machine's credentials.
+    LinkLocal,
+}
+
+/// Credential services that lie outside the link-local ranges.
+const METADATA: [IpAddr; 2] =
+    [IpAddr::V4(Ipv4Addr::new(100, 100, 100, 200)), IpAddr::V6(Ipv6Addr::new(0xFD00, 0xEC2, 0, 0, 0, 0, 0, 0x254))];
+
+pub fn scope(address: IpAddr) -> Scope {
+    match address.to_canonical() {
+        address if METADATA.contains(&address) => Scope::LinkLocal,
+        IpAddr::V4(v4) => match v4.octets() {
+            [169, 254, ..] => Scope::LinkLocal,
+            [0 | 10 | 127, ..] | [100, 64..=127, ..] | [172, 16..=31, ..] | [192, 168, ..] => Scope::Private,
+            _ => Scope::Public,
+        },
+        IpAddr::V6(v6) => match v6.segments() {
+            // NAT64 leads to the IPv4 address in the last 32 bits.
+            [0x64, 0xFF9B, 0, 0, 0, 0, ..] => scope(Ipv4Addr::from_bits(v6.to_bits() as u32).into()),
+            _ if v6.is_unicast_link_local() => Scope::LinkLocal,
+            _ if v6.is_loopback() || v6.is_unspecified() || v6.is_unique_local() => Scope::Private,
+            _ => Scope::Public,
+        },
+    }
+}
+
+/// The scope of the URL's host, if that shows without a look-up.
+pub fn evident_scope(url: &Url) -> Option<Scope> {
+    match url.host()? {
+        Host::Ipv4(address) => Some(scope(address.into())),
+        Host::Ipv6(address) => Some(scope(address.into())),
+        Host::Domain(name) => {
+            let last_label = name.trim_end_matches('.').rsplit('.').next()?;
+            ["localhost", "local", "internal"].contains(&last_label).then_some(Scope::Private)
+        }
+    }
+}
+
+/// Whether two URLs have one host and, where they state it, one port.
+pub fn same_host(a: &Url, b: &Url) -> bool {
+    a.host() == b.host() && a.port() == b.port()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_an_address_has_its_scope() {
+        let cases = [
+            (Some(Scope::LinkLocal), "169.254.1.1 [fe80::1] [::ffff:169.254.1.1] 2851995905 [64:ff9b::a9fe:101]"),
+            (Some(Scope::Private), "127.1 0x7f000001 0.0.0.0 [::1] 10.0.0.1 172.31.0.1 [fd12::1] a.localhost."),
+            (Some(Scope::Public), "192.0.2.1 172.32.0.1 [2001:db8::1]"),
+            (None, "example.com"),
+        ];
+        for (expected, hosts) in cases {
+            for host in hosts.split(' ') {
+                assert_eq!(evident_scope(&format!("http://{host}/").parse().unwrap()), expected, "{host}");
+            }
+        }
+    }
+}

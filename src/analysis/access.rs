@@ -1,0 +1,53 @@
+//! How much of a site a policy leaves open.
+
+use crate::pattern::EVERYTHING;
+use crate::prover::{Proof, Prover, Region};
+use crate::robots::{Policy, Rule, allows};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Access {
+    Everything,
+    Part,
+    Nothing,
+}
+
+impl Access {
+    pub fn of(policy: &Policy, prover: &Prover) -> Proof<Self> {
+        let has = |allowed| with_verdict(Region::matching(EVERYTHING), policy, allowed, prover).map(|url| url.is_some());
+        Ok(match (has(true)?, has(false)?) {
+            (true, true) => Self::Part,
+            (true, false) => Self::Everything,
+            (false, _) => Self::Nothing,
+        })
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Everything => "everything",
+            Self::Part => "part",
+            Self::Nothing => "nothing",
+        }
+    }
+}
+
+/// A URL in `region` that `policy` allows, or blocks.
+pub fn with_verdict<'a>(region: Region<'a>, policy: &'a Policy, allowed: bool, prover: &Prover) -> Proof<Option<String>> {
+    let parts = region.split(policy, |winner| allows(winner) == allowed);
+    prover.first_example(parts.map(|(_, part)| part), policy.dialect())
+}
+
+/// The rule that blocks the home page, or else everything but it.
+pub fn closing_rule<'a>(policy: &'a Policy, prover: &Prover) -> Proof<Option<&'a Rule>> {
+    let blocking = |url| policy.decide(url).filter(|rule| !rule.allow);
+    if let Some(rule) = blocking("/") {
+        return Ok(Some(rule));
+    }
+    let Some(rule) = blocking(EVERYTHING) else { return Ok(None) };
+    let beyond_home = Region::matching(EVERYTHING).without("/").without("/?*");
+    Ok(with_verdict(beyond_home, policy, true, prover)?.is_none().then_some(rule))
+}
+
+/// Whether one rule blocks all and none allows any: the usual way to shut a crawler out, and quick to see.
+pub fn is_plainly_shut(policy: &Policy) -> bool {
+    !allows(policy.decide(EVERYTHING)) && policy.rules().iter().all(|rule| !rule.allow)
+}

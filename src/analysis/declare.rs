@@ -1,0 +1,68 @@
+//! Finds the must-block entry that declares a new Disallow, and proves that it would hold.
+
+use std::cell::OnceCell;
+
+use super::{Demands, Subject, access};
+use crate::config::{self, Entry, Selector};
+use crate::crawlers::{self, Crawler, STAR};
+use crate::prover::{Prover, Region};
+use crate::robots::Robots;
+
+pub struct Declarer<'a> {
+    subject: &'a Subject<'a>,
+    robots: &'a Robots,
+    /// One crawler for each way of being treated, with the selectors that take it in.
+    kinds: OnceCell<Vec<(&'a Crawler, Vec<Selector>)>>,
+    /// Advice must not use up the budget of the verdict.
+    prover: Prover,
+}
+
+impl<'a> Declarer<'a> {
+    pub fn new(subject: &'a Subject<'a>, robots: &'a Robots) -> Self {
+        Self { subject, robots, kinds: OnceCell::new(), prover: Prover::default() }
+    }
+
+    /// The selectors that take in `crawler` without naming its token.
+    fn sets(&self, crawler: &Crawler) -> Vec<Selector> {
+        Selector::naming(crawler, self.robots).split_off(1)
+    }
+
+    /// YAML for the broadest entry that says what `rule` does to `crawlers`.
+    pub fn must_block(&self, rule: &str, crawlers: &[&Crawler]) -> Option<String> {
+        let (config, robots) = (self.subject.config, self.robots);
+        let text = config::entry_for_rule(rule.strip_prefix("Disallow: ")?, false)?;
+        let alternatives = Entry::expand(&text, false, &[]).ok()?;
+        let kinds = self.kinds.get_or_init(|| {
+            let key = |crawler| (robots.policy_key(crawler), Demands::standing(config, crawler, robots), self.sets(crawler));
+            self.subject.audience.classes(key).into_iter().map(|class| (class[0], self.sets(class[0]))).collect()
+        });
+        let holds = |crawler: &Crawler| self.holds(&alternatives, crawler);
+
+        let mut shared = self.sets(crawlers[0]);
+        for crawler in crawlers {
+            let sets = self.sets(crawler);
+            shared.retain(|selector| sets.contains(selector));
+        }
+        let for_set = |selector: &&Selector| kinds.iter().all(|(crawler, sets)| !sets.contains(selector) || holds(crawler));
+        let names = match shared.iter().rev().find(for_set) {
+            Some(selector) => vec![selector.to_string()],
+            None => {
+                let can_be_named = |crawler: &Crawler| crawler.token() != STAR && matches!(Selector::parse(crawler.token()), Ok(Selector::Token(_)));
+                crawlers.iter().all(|crawler| can_be_named(crawler) && holds(crawler)).then(|| crawlers::tokens(crawlers.iter().copied()))?
+            }
+        };
+        Some(format!("expect:\n{}", config::expect_item(&names, &[], &[text])))
+    }
+
+    /// The entry must be met, and must not silence a must-allow entry.
+    fn holds(&self, alternatives: &[String], crawler: &Crawler) -> bool {
+        let (policy, demands) = (self.robots.policy(crawler), Demands::of(self.subject.config, crawler, self.robots));
+        let mut holds = true;
+        for alternative in alternatives {
+            Entry::globs(alternative, crawler.dialect(), |glob| {
+                holds &= access::with_verdict(Region::matching(glob), &policy, true, &self.prover) == Ok(None) && !demands.must_allow_within(glob);
+            });
+        }
+        holds
+    }
+}

@@ -1,0 +1,210 @@
+//! What the site's known URLs show. They pass by once, and memory does not grow with their number.
+
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::flips::{Cause, Flips};
+use super::{Demands, Pair, Subject};
+use crate::crawlers::Crawler;
+use crate::pattern::{Dialect, ROBOTS_PATH};
+use crate::robots::{Audience, Policy, Rule, allows};
+
+/// URLs kept as examples for each rule.
+const SAMPLES: usize = 16;
+
+/// Past this many, a URL that is listed twice counts twice.
+const MOST_REMEMBERED: usize = 900_000;
+
+#[derive(Debug, Default)]
+struct Tally {
+    count: usize,
+    samples: Vec<String>,
+}
+
+impl Tally {
+    fn add(&mut self, url: &str) {
+        self.count += 1;
+        if self.samples.len() < SAMPLES {
+            self.samples.push(url.to_owned());
+        }
+    }
+}
+
+/// How many URLs there are of some kind, and the first.
+#[derive(Clone, Debug, Default)]
+pub struct Sighting {
+    pub count: usize,
+    pub first: String,
+}
+
+impl Sighting {
+    fn add(&mut self, url: &str) {
+        if self.count == 0 {
+            url.clone_into(&mut self.first);
+        }
+        self.count += 1;
+    }
+}
+
+/// The known URLs that one rule keeps from search crawlers.
+#[derive(Debug)]
+pub struct Blocked {
+    pub rule: Rule,
+    pub crawlers: Vec<Crawler>,
+    /// Those that must-block does not declare.
+    pub undeclared: Sighting,
+    /// Those of them that a baseline allowed.
+    pub newly: Sighting,
+    /// Those of them that the rule cuts inside a segment.
+    pub cut: Sighting,
+    pub noindex: Sighting,
+}
+
+/// Policies are cached for as long as their file lives, so an address names one.
+fn address(policy: &Policy) -> usize {
+    std::ptr::from_ref(policy).addr()
+}
+
+#[derive(Debug, Default)]
+pub struct Evidence {
+    pub pages: usize,
+    /// By class of search crawlers, then by rule id.
+    pub blocked: BTreeMap<(usize, usize), Blocked>,
+    decided: HashMap<(usize, Option<usize>), Tally>,
+    /// By old and new policy, whether the rule is in the new one, and its id.
+    flipped: HashMap<(usize, usize, bool, usize), Tally>,
+}
+
+impl Evidence {
+    /// Known URLs that `rule` wins.
+    pub(super) fn decided_by(&self, policy: &Policy, rule: Option<&Rule>) -> &[String] {
+        self.decided.get(&(address(policy), rule.map(|rule| rule.id))).map_or(&[], |tally| &tally.samples)
+    }
+
+    /// How many known URLs `cause` flips, and some of them.
+    pub(super) fn flipped_by(&self, flips: &Flips<'_>, cause: &Cause<'_>) -> (usize, &[String]) {
+        let key = (address(flips.old), address(flips.new), cause.is_gained, cause.rule.id);
+        self.flipped.get(&key).map_or((0, &[]), |tally| (tally.count, &tally.samples))
+    }
+}
+
+/// Search crawlers that are treated alike.
+struct Searchers<'a> {
+    crawlers: Vec<Crawler>,
+    policy: Arc<Policy>,
+    demands: Demands<'a>,
+    /// Each baseline, with the base beside it.
+    before: Vec<Vec<Arc<Policy>>>,
+}
+
+/// Gathers [`Evidence`].
+pub struct Observer<'a> {
+    searchers: Vec<Searchers<'a>>,
+    changed: Vec<(Arc<Policy>, Arc<Policy>)>,
+    seen: HashSet<u64>,
+    pub evidence: Evidence,
+}
+
+impl<'a> Observer<'a> {
+    /// Watches only for flips.
+    pub fn of_changes(pairs: &[Pair], audience: &Audience) -> Self {
+        let policies = pairs.iter().flat_map(|pair| {
+            let classes = audience.classes(|crawler| (pair.old.policy_key(crawler), pair.new.policy_key(crawler)));
+            classes.into_iter().map(|class| (pair.old.policy(class[0]), pair.new.policy(class[0])))
+        });
+        let changed = policies.filter(|(old, new)| Flips::new(old, new).is_possible()).collect();
+        Self { searchers: Vec::new(), changed, seen: HashSet::default(), evidence: Evidence::default() }
+    }
+
+    pub fn new(subject: &Subject<'a>) -> Self {
+        let Subject { config, robots, pairs, audience, .. } = subject;
+        let earlier = || pairs.iter().map(|pair| [&pair.old].into_iter().chain(&pair.base));
+        let search = audience.crawlers.iter().filter(|crawler| crawler.purpose() == Some("search"));
+        let classes = crate::grouping::by_key(search, |crawler| {
+            let before: Vec<_> = earlier().flatten().map(|file| file.policy_key(crawler)).collect();
+            (robots.policy_key(crawler), Demands::standing(config, crawler, robots), before)
+        });
+        let searchers = classes.into_iter().map(|class| Searchers {
+            policy: robots.policy(class[0]),
+            demands: Demands::of(config, class[0], robots),
+            before: earlier().map(|files| files.map(|file| file.policy(class[0])).collect()).collect(),
+            crawlers: class.into_iter().cloned().collect(),
+        });
+        Self { searchers: searchers.collect(), ..Self::of_changes(pairs, audience) }
+    }
+
+    /// `has_noindex` is asked only about a blocked page, since it reads the page.
+    pub fn see(&mut self, url: &str, has_noindex: &dyn Fn() -> bool) {
+        let paths = Dialect::ALL.map(|dialect| dialect.path(url));
+        let hash = foldhash::quality::FixedState::default().hash_one(&paths[0]);
+        let is_new = if self.seen.len() < MOST_REMEMBERED { self.seen.insert(hash) } else { !self.seen.contains(&hash) };
+        if paths[0] == ROBOTS_PATH {
+            return;
+        }
+        let evidence = &mut self.evidence;
+        evidence.pages += usize::from(is_new);
+        let noindex = std::cell::LazyCell::new(has_noindex);
+        for (class, searchers) in self.searchers.iter().enumerate() {
+            let (policy, path) = (&searchers.policy, &paths[searchers.policy.dialect() as usize]);
+            let winner = policy.decide(path);
+            evidence.decided.entry((address(policy), winner.map(|rule| rule.id))).or_default().add(path);
+            let Some(rule) = winner.filter(|rule| !rule.allow) else { continue };
+            let blocked = evidence.blocked.entry((class, rule.id)).or_insert_with(|| {
+                let [undeclared, newly, cut, noindex] = Default::default();
+                Blocked { rule: rule.clone(), crawlers: searchers.crawlers.clone(), undeclared, newly, cut, noindex }
+            });
+            if *noindex {
+                blocked.noindex.add(path);
+            } else if is_new && !searchers.demands.must_block(path) {
+                blocked.undeclared.add(path);
+                if searchers.before.iter().any(|files| files.iter().all(|policy| allows(policy.decide(path)))) {
+                    blocked.newly.add(path);
+                }
+                let is_blocked_anyway = || !allows(policy.decide_among(path, |other| policy.identity(other) != policy.identity(rule)));
+                if cuts_segment(policy.pattern(rule), path) && !is_blocked_anyway() {
+                    blocked.cut.add(path);
+                }
+            }
+        }
+        for (old, new) in self.changed.iter().filter(|_| is_new) {
+            let path = &paths[new.dialect() as usize];
+            let (before, after) = (old.decide(path), new.decide(path));
+            if allows(before) != allows(after) {
+                for (is_new, rule) in [(false, before), (true, after)] {
+                    rule.inspect(|rule| evidence.flipped.entry((address(old), address(new), is_new, rule.id)).or_default().add(path));
+                }
+            }
+        }
+    }
+}
+
+/// Whether the last literal of `pattern`, wherever it can stand in `path`, starts or ends inside a segment.
+pub fn cuts_segment(pattern: &str, path: &str) -> bool {
+    let body = pattern.trim_end_matches(['*', '$']);
+    let (literal, floats) = body.rsplit_once('*').map_or((body, false), |(_, last)| (last, true));
+    let is_word = |c: char| c.is_ascii_alphanumeric();
+    let is_clean = |(at, _): (usize, &str)| {
+        let after = &path[at + literal.len()..];
+        (floats || at == 0)
+            && (!literal.starts_with(is_word) || path[..at].ends_with(['/', '?', '&', '=']))
+            && (!literal.ends_with(is_word) || pattern.ends_with('*') || after.is_empty() || after.starts_with(['/', '?', '&', '=']))
+    };
+    !path.match_indices(literal).any(is_clean)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::cuts_segment;
+
+    #[test]
+    fn a_cut_falls_inside_a_segment() {
+        assert!(cuts_segment("/permit", "/permit-guide"));
+        assert!(cuts_segment("/permit", "/permits/permit"));
+        assert!(cuts_segment("/*basket", "/shop/red-basketball"));
+        assert!(!cuts_segment("/permit", "/permit?a=1"));
+        assert!(!cuts_segment("/*basket", "/baskets/basket/1"));
+    }
+}

@@ -1,0 +1,104 @@
+//! One finding, in a form that every format can print.
+
+use super::{Check, Level};
+use crate::file::{Edit, Place};
+
+/// A further place that bears on a finding. With no text, its line is shown unmarked.
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub place: Place,
+    pub text: String,
+}
+
+/// Edits to the file that the finding points at.
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub edits: Vec<Edit>,
+    /// Meant to change no verdict for Google. The prover confirms that before `--fix` applies it.
+    pub is_safe: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub check: Check,
+    pub level: Level,
+    /// Stands alone, since annotations lose the snippet, and holds no line number, since fingerprints hash it.
+    pub message: String,
+    pub place: Place,
+    /// Written under `place`.
+    pub mark: String,
+    pub labels: Vec<Label>,
+    pub notes: Vec<String>,
+    pub help: Option<String>,
+    pub fix: Option<Fix>,
+    /// What to paste into the expectations file.
+    pub yaml: Option<String>,
+    pub crawlers: Vec<String>,
+    pub example: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn new(check: Check, place: Place, message: impl Into<String>) -> Self {
+        Self {
+            check,
+            level: check.level(),
+            message: message.into(),
+            place,
+            mark: String::new(),
+            labels: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+            fix: None,
+            yaml: None,
+            crawlers: Vec::new(),
+            example: None,
+        }
+    }
+
+    /// The prover could not tell `whether`.
+    pub fn undecided(place: Place, whether: &str) -> Self {
+        Self::new(Check::Undecided, place, format!("could not decide whether {whether}"))
+            .help("use fewer `*` in the rules and entries that overlap here")
+    }
+
+    pub fn level(self, level: Level) -> Self {
+        Self { level, ..self }
+    }
+
+    pub fn mark(self, text: impl Into<String>) -> Self {
+        Self { mark: text.into(), ..self }
+    }
+
+    pub fn label(mut self, place: Place, text: impl Into<String>) -> Self {
+        self.labels.push(Label { place, text: text.into() });
+        self
+    }
+
+    /// Shows the line of `place`, if there is one.
+    pub fn showing(mut self, place: Option<Place>) -> Self {
+        self.labels.extend(place.map(|place| Label { place, text: String::new() }));
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub fn fix(self, edit: Edit, is_safe: bool) -> Self {
+        Self { fix: Some(Fix { edits: vec![edit], is_safe }), ..self }
+    }
+
+    pub fn witness(self, crawlers: Vec<String>, example: impl Into<String>) -> Self {
+        Self { crawlers, example: Some(example.into()), ..self }
+    }
+
+    /// The main place, then those of the labels.
+    pub fn places(&self) -> impl Iterator<Item = &Place> {
+        std::iter::once(&self.place).chain(self.labels.iter().map(|label| &label.place))
+    }
+}

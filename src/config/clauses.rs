@@ -1,0 +1,72 @@
+//! The entries as globs in one dialect.
+
+use std::ops::Range;
+
+use super::Entry;
+use crate::pattern::{self, Dialect, GlobIndex};
+
+/// One glob of an entry.
+#[derive(Debug)]
+pub struct Clause {
+    pub entry: usize,
+    /// A must-allow pattern speaks of query strings only if it spells one.
+    pub skips_queries: bool,
+    /// For must-allow: the must-block entries that it lies inside, and whether strictly.
+    pub inside: Vec<(usize, bool)>,
+}
+
+#[derive(Debug)]
+pub struct Clauses {
+    /// For clause `n`, glob `2n` is its pattern `p` and glob `2n + 1` is `p?*`.
+    pub index: GlobIndex,
+    pub all: Vec<Clause>,
+    /// Where the clauses of each entry start, and where the last end.
+    starts: Vec<usize>,
+}
+
+impl Clauses {
+    pub fn new(entries: &[Entry], dialect: Dialect) -> Self {
+        let (mut globs, mut all, mut starts) = (Vec::new(), Vec::new(), vec![0]);
+        for (id, entry) in entries.iter().enumerate() {
+            for alternative in &entry.alternatives {
+                Entry::globs(alternative, dialect, |glob| {
+                    globs.extend([glob.to_owned(), format!("{glob}?*")]);
+                    let skips_queries = entry.allow && !glob.contains(['?', '&', '=']);
+                    all.push(Clause { entry: id, skips_queries, inside: Vec::new() });
+                });
+            }
+            starts.push(all.len());
+        }
+        let mut clauses = Self { index: GlobIndex::new(globs.iter().map(String::as_str)), all, starts };
+        for id in 0..clauses.all.len() {
+            if entries[clauses.all[id].entry].allow {
+                let glob = clauses.glob(id);
+                let blocks = clauses.covering(glob).filter(|&outer| !entries[clauses.all[outer].entry].allow);
+                let inside = blocks.map(|outer| (clauses.all[outer].entry, !pattern::matches(glob, clauses.glob(outer))));
+                let mut inside: Vec<(usize, bool)> = inside.collect();
+                inside.sort_unstable_by_key(|&(entry, strictly)| (entry, !strictly));
+                inside.dedup_by_key(|(entry, _)| *entry);
+                clauses.all[id].inside = inside;
+            }
+        }
+        clauses
+    }
+
+    pub fn of_entry(&self, entry: usize) -> Range<usize> {
+        self.starts[entry]..self.starts[entry + 1]
+    }
+
+    pub fn glob(&self, clause: usize) -> &str {
+        self.index.glob(2 * clause)
+    }
+
+    /// The clause that a glob of the index belongs to, and whether that glob is its own pattern.
+    pub fn at(&self, glob: usize) -> (&Clause, bool) {
+        (&self.all[glob / 2], glob.is_multiple_of(2))
+    }
+
+    /// The clauses whose own pattern matches `text`.
+    fn covering(&self, text: &str) -> impl Iterator<Item = usize> {
+        self.index.all_matches(text).into_iter().filter(|glob| glob.is_multiple_of(2)).map(|glob| glob / 2)
+    }
+}

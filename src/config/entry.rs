@@ -1,0 +1,153 @@
+//! One path or pattern under `must-allow` or `must-block`.
+
+use std::sync::Arc;
+
+use url::Url;
+
+use crate::address;
+use crate::file::Span;
+use crate::pattern::{self, Dialect};
+use crate::words::{code, number};
+
+const MOST_ALTERNATIVES: usize = 1024;
+const LONGEST: usize = 32 * 1024;
+
+#[derive(Debug)]
+pub struct Entry {
+    pub allow: bool,
+    pub text: String,
+    pub span: Span,
+    /// Its position in `Config::sets`.
+    pub set: usize,
+    pub reason: Option<Arc<str>>,
+    /// Paths with stars, each to match a whole URL.
+    pub alternatives: Vec<String>,
+}
+
+impl Entry {
+    /// The alternatives that `text` stands for. The error is a message and its help.
+    pub fn expand(text: &str, allow: bool, live: &[Url]) -> Result<Vec<String>, (String, String)> {
+        if text.len() > LONGEST {
+            return Err((format!("this entry is longer than {} bytes", number(LONGEST)), "shorten it with `*`".into()));
+        }
+        if text.split_whitespace().skip(1).any(|word| word.starts_with(['/', '*']) || pattern::is_absolute_url(word)) {
+            let help = "a dash is missing before the second path; for a space inside a URL, write `%20`";
+            return Err((format!("{} is several paths in one item", code(text)), help.into()));
+        }
+        let (mut waiting, mut done) = (vec![text.to_owned()], Vec::new());
+        while let Some(text) = waiting.pop() {
+            match choices(&text) {
+                Some((span, choices)) if done.len() + waiting.len() + choices.len() <= MOST_ALTERNATIVES => {
+                    let with = |choice| [&text[..span.start], choice, &text[span.end..]].concat();
+                    waiting.extend(choices.into_iter().rev().map(with));
+                }
+                Some(_) => {
+                    let message = format!("this entry has more than {} alternatives", number(MOST_ALTERNATIVES));
+                    return Err((message, "split it, or use `*`".into()));
+                }
+                None => done.push(whole_path(&text, allow, live)?),
+            }
+        }
+        Ok(done)
+    }
+
+    pub fn globs(alternative: &str, dialect: Dialect, each: impl FnMut(&str)) {
+        pattern::each_glob(&dialect.encoded(alternative.as_bytes()), false, &mut String::new(), each);
+    }
+
+    /// `must-allow` or `must-block`.
+    pub fn key(&self) -> &'static str {
+        if self.allow { "must-allow" } else { "must-block" }
+    }
+}
+
+/// The first innermost `{a,b}`, or else the first `/**/`, and what can stand in its place.
+fn choices(text: &str) -> Option<(Span, Vec<&str>)> {
+    let mut open: Vec<(usize, bool)> = Vec::new();
+    for (at, byte) in text.bytes().enumerate() {
+        match (byte, open.last_mut()) {
+            (b'{', _) => open.push((at, false)),
+            (b',', Some((_, has_comma))) => *has_comma = true,
+            (b'}', Some(&mut (start, true))) => {
+                return Some((start..at + 1, text[start + 1..at].split(',').map(str::trim).collect()));
+            }
+            (b'}', _) => drop(open.pop()),
+            _ => {}
+        }
+    }
+    text.find("/**/").map(|at| (at..at + 4, vec!["/", "/*/"]))
+}
+
+fn whole_path(text: &str, allow: bool, live: &[Url]) -> Result<String, (String, String)> {
+    let (authority, rest) = pattern::split_url(text);
+    if authority.is_some() {
+        let is_live = |url: Url| live.is_empty() || live.iter().any(|live| address::same_host(live, &url));
+        if !Url::parse(&text[..text.len() - rest.len()]).is_ok_and(is_live) {
+            let help = "each host has its own robots.txt: write the path alone, or add the host to `live`";
+            return Err(("this URL is not on a `live` host".into(), help.into()));
+        }
+    } else if !text.starts_with(['/', '*']) {
+        let help = format!("write {}; if it is the end of an item with a comma, quote it whole", code(format!("/{text}")));
+        return Err((format!("{} does not start with `/`, `*` or a scheme", code(text)), help));
+    }
+    let (path, fragment) = rest.split_once('#').map_or((rest, None), |(path, fragment)| (path, Some(fragment)));
+    let root = if path.starts_with(['/', '*']) { "" } else { "/" };
+    let path = format!("{root}{path}");
+    Ok(match path.strip_suffix('$') {
+        Some(exact) => exact.to_owned(),
+        None if !allow && fragment.is_none() && is_folder(&path) => path + "*",
+        None => path,
+    })
+}
+
+fn is_folder(path: &str) -> bool {
+    path.ends_with('/') && !path.contains('?')
+}
+
+/// The entry that stands for the URLs that a rule's value matches, if one can be written.
+pub fn entry_for_rule(value: &str, allow: bool) -> Option<String> {
+    let mut value = value.replace(' ', "%20");
+    while value.contains("**") {
+        value = value.replace("**", "*");
+    }
+    let entry = match value.strip_suffix('$') {
+        Some(exact) if !exact.ends_with(['/', '$']) => exact.to_owned(),
+        None if !value.ends_with('*') && (allow || !is_folder(&value)) => value + "*",
+        _ => value,
+    };
+    (choices(&entry).is_none() && Entry::expand(&entry, allow, &[]).is_ok()).then_some(entry)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn blocked(text: &str) -> Vec<String> {
+        Entry::expand(text, false, &[]).unwrap()
+    }
+
+    #[test]
+    fn a_final_slash_takes_in_the_folder_only_under_must_block() {
+        assert_eq!(blocked("/docs/"), ["/docs/*"]);
+        assert_eq!(blocked("/docs/$"), ["/docs/"]);
+        assert_eq!(blocked("https://example.com"), ["/*"]);
+        assert_eq!(Entry::expand("/docs/", true, &[]).unwrap(), ["/docs/"]);
+    }
+
+    #[test]
+    fn braces_expand_only_with_a_comma() {
+        assert_eq!(blocked("/{en, de}/{x}"), ["/en/{x}", "/de/{x}"]);
+        assert_eq!(blocked("/a/**/b"), ["/a/b", "/a/*/b"]);
+        assert_eq!(blocked(&"/{a,b}".repeat(10)).len(), 1024);
+        assert!(Entry::expand(&"/{a,b}".repeat(11), false, &[]).is_err());
+    }
+
+    #[test]
+    fn a_rule_becomes_the_entry_with_the_same_urls() {
+        for (rule, entry) in [("/a/", "/a/"), ("/a", "/a*"), ("/a$", "/a"), ("/a/$", "/a/$"), ("/*?s=", "/*?s=*")] {
+            assert_eq!(entry_for_rule(rule, false).unwrap(), entry);
+        }
+        assert_eq!(entry_for_rule("/a/", true).unwrap(), "/a/*");
+        assert_eq!(entry_for_rule("/{a,b}", false), None);
+    }
+}

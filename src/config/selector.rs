@@ -1,0 +1,83 @@
+//! The ways to name crawlers in `crawlers`.
+
+use std::fmt;
+
+use crate::crawlers::{Crawler, POLICY_TOKEN, PURPOSES, STAR};
+use crate::robots::Robots;
+use crate::words::{self, code};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Selector {
+    All,
+    Star,
+    Purpose(&'static str),
+    /// In lower case.
+    Token(String),
+}
+
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::All => f.write_str("all"),
+            Self::Star => f.write_str(STAR),
+            Self::Purpose(purpose) => write!(f, "all:{purpose}"),
+            Self::Token(token) => f.write_str(Crawler::named(token).token()),
+        }
+    }
+}
+
+impl Selector {
+    /// The error is a message and its help.
+    pub fn parse(text: &str) -> Result<Self, (String, String)> {
+        let lower = text.trim().to_ascii_lowercase();
+        let purpose = |name: &str| PURPOSES.into_iter().find(|purpose| *purpose == name.trim());
+        if let Some(name) = lower.strip_prefix("all:") {
+            return purpose(name).map(Self::Purpose).ok_or_else(|| {
+                let help = match words::closest(name, PURPOSES, 3) {
+                    Some(meant) => format!("did you mean `all:{meant}`?"),
+                    None => format!("the purposes are {}", words::list(&PURPOSES, PURPOSES.len())),
+                };
+                (format!("{} is no purpose in the catalogue", code(name)), help)
+            });
+        }
+        let is_listed = |token: &str| Crawler::named(token).facts().is_some();
+        let refuse = |help: String| Err((format!("{} is no crawler's product token", code(text)), help));
+        match lower.as_str() {
+            "all" => Ok(Self::All),
+            STAR => Ok(Self::Star),
+            token if is_listed(token) => Ok(Self::Token(lower)),
+            token if purpose(token).is_some() => refuse(format!("for the crawlers of a purpose, write `all:{token}`")),
+            token if token.contains(',') || token.contains(' ') && token.split_whitespace().all(is_listed) => {
+                refuse("write several as a list: `[Googlebot, bingbot]`".into())
+            }
+            token if token.is_empty() || token.contains(['/', '*', ':', '#']) || token.contains(char::is_control) => {
+                refuse("write a name such as `Googlebot`, or `all`, `all:PURPOSE` or `\"*\"`".into())
+            }
+            _ => Ok(Self::Token(lower)),
+        }
+    }
+
+    /// Every selector that takes in `crawler`, given the groups of `robots`. The narrowest comes first.
+    pub fn naming(crawler: &Crawler, robots: &Robots) -> Vec<Self> {
+        let mut selectors = vec![Self::Token(crawler.token().to_ascii_lowercase())];
+        if crawler.token() == POLICY_TOKEN {
+            return selectors;
+        }
+        let selected = robots.selected(crawler).map(|(token, _)| token);
+        let is_star = crawler.is_main_search() || selected.map_or(crawler.falls_back_to_star(), |token| token == STAR);
+        selectors.extend(crawler.purpose().map(Self::Purpose));
+        selectors.extend(is_star.then_some(Self::Star));
+        selectors.extend((is_star || selected.is_some()).then_some(Self::All));
+        selectors
+    }
+
+    /// Higher for a narrower way of naming.
+    pub fn specificity(&self) -> u8 {
+        match self {
+            Self::All => 0,
+            Self::Star => 1,
+            Self::Purpose(_) => 2,
+            Self::Token(_) => 3,
+        }
+    }
+}

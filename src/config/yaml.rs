@@ -1,0 +1,151 @@
+//! YAML as a tree with spans. The only module that knows the parser.
+//!
+//! serde-saphyr stands in for serde_yaml, which is deprecated, keeps no spans and drops a repeated key silently.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_saphyr::{Error, Spanned, UserMessageFormatter};
+
+use crate::check::{Check, Diagnostic};
+use crate::file::{File, Place, Span};
+use crate::words::{self, code};
+
+#[derive(Debug)]
+pub struct Node {
+    pub value: Value,
+    /// In the file, up to the end of the last scalar inside.
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Value {
+    Null,
+    /// Any scalar: no key takes a number or a boolean.
+    Text(String),
+    List(Vec<Node>),
+    Map(Vec<(Node, Node)>),
+}
+
+pub fn parse(file: &Arc<File>) -> Result<Node, Box<Diagnostic>> {
+    let text = str::from_utf8(&file.bytes[file.start()..]).map_err(|error| {
+        let at = file.start() + error.valid_up_to();
+        Diagnostic::new(Check::InvalidConfig, Place::new(file, at..at + 1), "this file is not UTF-8").help("save it as UTF-8")
+    })?;
+    // The size limit of the file bounds these; aliases have limits of their own.
+    let budget = serde_saphyr::budget! { enforce_alias_anchor_ratio: false, max_events: 12_000_000, max_nodes: 6_000_000 };
+    let options = serde_saphyr::options! {
+        budget: budget, with_snippet: false, reject_unsupported_tags: true, strict_booleans: true,
+    };
+    let root: Option<Node> = serde_saphyr::from_str_with_options(text, options).map_err(|error| syntax_error(file, text, &error))?;
+    let mut root = root.unwrap_or(Node { value: Value::Null, span: 0..0 });
+    root.settle(file);
+    Ok(root)
+}
+
+fn syntax_error(file: &Arc<File>, text: &str, error: &Error) -> Diagnostic {
+    let characters = error.location().map_or(0, |location| location.span().offset() as usize);
+    let (at, found) = text.char_indices().nth(characters).unwrap_or((text.len(), '\0'));
+    let at = file.start() + at;
+    let line = file.text(file.line_at(at));
+    let rendered = error.render_with_formatter(&UserMessageFormatter);
+    let said = words::shortened(rendered.rsplit_once(" at line ").map_or(&rendered, |(said, _)| said), 200);
+    let (message, help) = match error.original_error() {
+        Error::DuplicateMappingKey { key, .. } => {
+            (format!("{} is given twice", code(key.as_deref().unwrap_or("this key"))), "put all its items under the first")
+        }
+        Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => {
+            ("this file nests or repeats more than the limits allow".into(), "write the lists out, without aliases")
+        }
+        _ if found == '*' || line.trim_end().ends_with(" *") => {
+            ("YAML reads a leading `*` as an alias".into(), "quote it, as in `\"*\"` or `\"*.pdf\"`")
+        }
+        _ if line.trim_start_matches(' ').starts_with('\t') => (format!("invalid YAML: {said}"), "indent with spaces, not tabs"),
+        _ => (format!("invalid YAML: {said}"), "check the indentation; if a path holds any of `* , : { } [ ]`, quote it"),
+    };
+    let end = (at + found.len_utf8()).min(file.bytes.len());
+    Diagnostic::new(Check::InvalidConfig, Place::new(file, at..end), message).help(help)
+}
+
+impl Node {
+    /// Makes spans count from the start of the file, and stretches a collection's over its contents.
+    fn settle(&mut self, file: &File) {
+        let shift = |offset: usize| (offset + file.start()).min(file.bytes.len());
+        self.span = shift(self.span.start)..shift(self.span.end);
+        let children: Vec<&mut Self> = match &mut self.value {
+            Value::List(items) => items.iter_mut().collect(),
+            Value::Map(pairs) => pairs.iter_mut().flat_map(|(key, value)| [key, value]).collect(),
+            Value::Null | Value::Text(_) => return,
+        };
+        for child in children {
+            child.settle(file);
+            if !matches!(child.value, Value::Null) {
+                self.span.end = self.span.end.max(child.span.end);
+            }
+        }
+    }
+
+    /// The items of a list. Anything else stands for a list of itself.
+    pub fn items(&self) -> &[Self] {
+        match &self.value {
+            Value::List(items) => items,
+            Value::Null => &[],
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// A key in its standard form: lower case, with dashes.
+    pub fn key_name(&self) -> String {
+        match &self.value {
+            Value::Text(text) => text.trim().to_ascii_lowercase().replace('_', "-"),
+            _ => String::new(),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Node {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Spanned { value, referenced, .. } = Spanned::<Value>::deserialize(deserializer)?;
+        let start = referenced.span().byte_offset().unwrap_or(0) as usize;
+        Ok(Self { value, span: start..start + referenced.span().byte_len().unwrap_or(0) as usize })
+    }
+}
+
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(AnyValue)
+    }
+}
+
+struct AnyValue;
+
+macro_rules! scalars {
+    ($($method:ident $type:ty),*) => {
+        $(fn $method<E>(self, scalar: $type) -> Result<Value, E> {
+            Ok(Value::Text(scalar.to_string()))
+        })*
+    };
+}
+
+impl<'de> Visitor<'de> for AnyValue {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("text, a list or a map")
+    }
+
+    scalars!(visit_str &str, visit_bool bool, visit_i64 i64, visit_u64 u64, visit_f64 f64);
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| list.next_element().transpose()).collect::<Result<_, _>>().map(Value::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Value::Map)
+    }
+}

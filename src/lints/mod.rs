@@ -1,0 +1,159 @@
+//! Hazards that show in the file, one function for each.
+
+mod agents;
+mod breadth;
+mod characters;
+mod directives;
+mod effects;
+mod file;
+mod groups;
+mod shadow;
+mod sitemaps;
+mod values;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+pub use sitemaps::removed as removed_sitemaps;
+pub use file::{is_misnamed, misplaced, template, unreadable_form};
+
+use crate::analysis::{Evidence, Subject};
+use crate::check::{Check, Diagnostic};
+use crate::crawlers::Crawler;
+use crate::file::{Edit, Span};
+use crate::grouping;
+use crate::pattern::Dialect;
+use crate::prover::Prover;
+use crate::robots::{Line, Policy, Reading, Robots};
+
+/// Tried in turn on each line. The first to fire explains it, and no other lint reads that line.
+const LINE_FAULTS: [fn(&Context<'_>, &Line) -> Option<Diagnostic>; 7] = [
+    file::merge_conflict,
+    characters::invisible,
+    directives::glued,
+    directives::missing_colon,
+    directives::misspelt,
+    directives::invalid_line,
+    values::never_matches,
+];
+
+/// Run on each line that has no fault.
+const LINE_LINTS: [fn(&Context<'_>, &Line) -> Option<Diagnostic>; 10] = [
+    characters::bad_encoding,
+    directives::unsupported,
+    values::malformed,
+    values::regex_syntax,
+    values::hash_in_path,
+    values::sensitive_path,
+    agents::invalid,
+    agents::unknown,
+    sitemaps::invalid,
+    sitemaps::blocked,
+];
+
+const FILE_LINTS: [fn(&Context<'_>) -> Vec<Diagnostic>; 13] = [
+    file::byte_order_mark,
+    file::too_large,
+    groups::rule_outside_group,
+    groups::merged,
+    groups::drops_rules,
+    agents::unknown_in_config,
+    agents::disobedient,
+    breadth::overbroad,
+    breadth::query_parameter_gap,
+    shadow::dead_rules,
+    effects::site_blocked,
+    effects::assets_blocked,
+    effects::known_urls,
+];
+
+/// `findings` are those of the expectations and the gate, which can raise a hazard to an error.
+pub fn run(subject: &Subject<'_>, evidence: &Evidence, findings: &[Diagnostic]) -> Vec<Diagnostic> {
+    let robots = &*subject.robots;
+    if let Some(diagnostic) = unreadable_form(robots.file()).or_else(|| template(robots.file())) {
+        return vec![diagnostic];
+    }
+    let mut context = Context {
+        subject,
+        robots,
+        reading: robots.reading(Dialect::Google),
+        evidence,
+        findings,
+        faulty: HashSet::default(),
+        policies: distinct_policies(subject),
+        advisor: Prover::default(),
+    };
+    let mut diagnostics = Vec::new();
+    for line in &context.reading.lines {
+        match LINE_FAULTS.iter().find_map(|lint| lint(&context, line)) {
+            Some(fault) => {
+                context.faulty.insert(line.name.start);
+                diagnostics.push(fault);
+            }
+            None => diagnostics.extend(LINE_LINTS.iter().filter_map(|lint| lint(&context, line))),
+        }
+    }
+    diagnostics.extend(FILE_LINTS.iter().flat_map(|lint| lint(&context)));
+    diagnostics
+}
+
+struct Context<'a> {
+    subject: &'a Subject<'a>,
+    robots: &'a Robots,
+    /// The more forgiving reading, which holds every line that any crawler takes for a directive.
+    reading: &'a Reading,
+    evidence: &'a Evidence,
+    findings: &'a [Diagnostic],
+    /// Where the lines with a fault start.
+    faulty: HashSet<usize>,
+    policies: Vec<Obeyed<'a>>,
+    /// For proofs that only give advice: if it runs out, the lint stays silent.
+    advisor: Prover,
+}
+
+/// A set of rules and the crawlers that obey it. The policy is that of the first.
+struct Obeyed<'a> {
+    policy: Arc<Policy>,
+    crawlers: Vec<&'a Crawler>,
+}
+
+/// Dialects that read the same groups count as one here; lints on lines report where they differ.
+fn distinct_policies<'a>(subject: &'a Subject<'_>) -> Vec<Obeyed<'a>> {
+    let robots = &subject.robots;
+    let classes = grouping::by_key(subject.audience.classes(|crawler| robots.policy_key(crawler)), |class| {
+        let (dialect, groups) = robots.policy_key(class[0]);
+        let reading = robots.reading(dialect);
+        groups.iter().map(|&group| reading.lines[reading.groups[group].lines.start].name.start).collect::<Vec<_>>()
+    });
+    classes.into_iter().map(|classes| Obeyed { policy: robots.policy(classes[0][0]), crawlers: classes.concat() }).collect()
+}
+
+impl Context<'_> {
+    fn text(&self, span: &Span) -> Cow<'_, str> {
+        self.robots.text(span.clone())
+    }
+
+    fn bytes(&self, span: &Span) -> &[u8] {
+        &self.robots.bytes()[span.clone()]
+    }
+
+    fn finding(&self, check: Check, span: &Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(check, self.robots.place(span.clone()), message)
+    }
+
+    /// An edit of text that is valid UTF-8. Any other would lose bytes on its way through a string.
+    fn rewrite(&self, diagnostic: Diagnostic, span: &Span, text: String, is_safe: bool) -> Diagnostic {
+        match str::from_utf8(self.bytes(span)) {
+            Ok(_) => diagnostic.fix(Edit::new(span.clone(), text), is_safe),
+            Err(_) => diagnostic,
+        }
+    }
+
+    /// Adds lines below the one that holds `offset`.
+    fn insert_below(&self, offset: usize, lines: &[String]) -> Edit {
+        let end = self.robots.file().line_at(offset).end;
+        Edit::new(end..end, format!("\n{}", lines.join("\n")))
+    }
+}

@@ -1,0 +1,132 @@
+//! Many globs, searched together.
+
+use std::ops::Range;
+
+use super::grams::Grams;
+use super::trie::Trie;
+use super::{head, matches_after_head};
+
+/// Up to this many wildcard globs with one head are tried in turn; more go to the gram table.
+const TRIED_IN_TURN: usize = 3;
+
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    start: u32,
+    head_end: u32,
+    end: u32,
+}
+
+/// Globs numbered in the order given. Where several match, the lowest number counts.
+#[derive(Debug, Default)]
+pub struct GlobIndex {
+    text: String,
+    slots: Vec<Slot>,
+    /// Numbers sorted by head. Among equal heads, those that `grams` does not hold come first.
+    by_head: Vec<u32>,
+    in_grams: Vec<bool>,
+    trie: Trie,
+    grams: Grams,
+}
+
+impl GlobIndex {
+    pub fn new<'a>(globs: impl IntoIterator<Item = &'a str>) -> Self {
+        let globs: Vec<&str> = globs.into_iter().collect();
+        let mut text = String::with_capacity(globs.iter().map(|glob| glob.len()).sum());
+        let mut slots = Vec::with_capacity(globs.len());
+        let mut heads = Vec::with_capacity(globs.len());
+        for (id, glob) in (0u32..).zip(&globs) {
+            let (start, head) = (text.len() as u32, head(glob));
+            text.push_str(glob);
+            slots.push(Slot { start, head_end: start + head.len() as u32, end: text.len() as u32 });
+            heads.push((sort_key(head.as_bytes()), head.as_bytes(), id));
+        }
+        heads.sort_unstable();
+
+        let is_wild = |id: u32| slots[id as usize].end - slots[id as usize].head_end > 1;
+        let crowded = |run: &[(u64, &[u8], u32)]| {
+            let wild = run.iter().filter(|item| is_wild(item.2)).count();
+            if wild > TRIED_IN_TURN { wild } else { 0 }
+        };
+        let same_head = |a: &(u64, &[u8], u32), b: &(u64, &[u8], u32)| (a.0, a.1) == (b.0, b.1);
+        let mut grams = Grams::with_capacity(heads.chunk_by(same_head).map(crowded).sum());
+        let mut in_grams = vec![false; globs.len()];
+        for run in heads.chunk_by_mut(same_head).filter(|run| crowded(run) > 0) {
+            for &(_, _, id) in &*run {
+                in_grams[id as usize] = grams.insert(id, globs[id as usize].as_bytes());
+            }
+            run.sort_by_key(|item| in_grams[item.2 as usize]);
+        }
+        let trie = Trie::new(&heads.iter().map(|item| item.1).collect::<Vec<_>>());
+        Self { text, slots, by_head: heads.iter().map(|item| item.2).collect(), in_grams, trie, grams }
+    }
+
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn glob(&self, id: usize) -> &str {
+        &self.text[self.slots[id].start as usize..self.slots[id].end as usize]
+    }
+
+    fn head_and_rest(&self, id: usize) -> (&[u8], &[u8]) {
+        let Slot { start, head_end, end } = self.slots[id];
+        self.text.as_bytes()[start as usize..end as usize].split_at((head_end - start) as usize)
+    }
+
+    fn is_match(&self, id: usize, url: &[u8]) -> bool {
+        let (head, rest) = self.head_and_rest(id);
+        url.strip_prefix(head).is_some_and(|url| rest.len() == 1 || matches_after_head(rest, url))
+    }
+
+    fn ids(&self, positions: Range<u32>) -> impl Iterator<Item = usize> {
+        self.by_head[positions.start as usize..positions.end as usize].iter().map(|&id| id as usize)
+    }
+
+    /// The lowest number under `limit` that `keep` takes and whose glob matches `url`.
+    pub fn first_match(&self, url: &str, limit: usize, keep: impl Fn(usize) -> bool) -> Option<usize> {
+        let (url, mut best) = (url.as_bytes(), limit);
+        for node in self.trie.path(url) {
+            let mut ids = self.ids(node.own.clone()).take_while(move |&id| id < best && !self.in_grams[id]);
+            best = ids.find(|&id| self.is_match(id, url) && keep(id)).unwrap_or(best);
+        }
+        self.grams.candidates(url, |id| {
+            if id < best && self.is_match(id, url) && keep(id) {
+                best = id;
+            }
+        });
+        (best < limit).then_some(best)
+    }
+
+    /// Every glob that matches `url`, in order.
+    pub fn all_matches(&self, url: &str) -> Vec<usize> {
+        let url = url.as_bytes();
+        let by_head = self.trie.path(url).flat_map(|node| self.ids(node.own.clone()).take_while(|&id| !self.in_grams[id]));
+        let mut ids: Vec<usize> = by_head.collect();
+        self.grams.candidates(url, |id| ids.push(id));
+        ids.sort_unstable();
+        ids.dedup();
+        ids.retain(|&id| self.is_match(id, url));
+        ids
+    }
+
+    /// The globs whose heads agree with that of `glob`: all that can share a URL with it.
+    pub fn near<'a>(&'a self, glob: &'a str) -> impl Iterator<Item = usize> {
+        let head = head(glob).as_bytes();
+        let has_star = head.len() < glob.len();
+        self.trie.path(head).flat_map(move |node| {
+            let depth = node.depth as usize;
+            let key = &self.head_and_rest(self.by_head[node.own.start as usize] as usize).0[..depth];
+            let end = match depth >= head.len() && has_star {
+                true if key.starts_with(head) => node.below_end,
+                false if head.starts_with(key) => node.own.end,
+                _ => node.own.start,
+            };
+            self.ids(node.own.start..end)
+        })
+    }
+}
+
+/// The first eight bytes as a number, which settles most comparisons.
+fn sort_key(head: &[u8]) -> u64 {
+    head.iter().take(8).zip((0..8).rev()).fold(0, |key, (&byte, place)| key | u64::from(byte) << (place * 8))
+}

@@ -1,0 +1,112 @@
+//! Globs: the one form that rules and expectations are compiled to.
+//!
+//! A glob is ASCII, starts with `/` and must match the whole URL. `*` is any run of characters, and is
+//! never doubled. Since no glob holds a literal `*`, a glob read as a URL stands for all of its matches:
+//! whatever matches that text matches every one of them. So `matches(a, b)` also tests that `a` covers `b`.
+
+mod grams;
+mod index;
+mod trie;
+mod wire;
+
+pub use index::GlobIndex;
+pub use wire::{Dialect, is_absolute_url, split_url};
+
+/// Every URL.
+pub const EVERYTHING: &str = "/*";
+
+/// Every URL with a query string.
+pub const ANY_QUERY: &str = "/*?*";
+
+/// The one URL that patterns and diffs leave out.
+pub const ROBOTS_PATH: &str = "/robots.txt";
+
+/// Whether all of `url` matches `glob`.
+pub fn matches(glob: &str, url: &str) -> bool {
+    let head = head(glob);
+    url.starts_with(head) && matches_after_head(&glob.as_bytes()[head.len()..], &url.as_bytes()[head.len()..])
+}
+
+/// `glob` is empty or starts with a star. Each literal takes its first place, which leaves most for the rest.
+fn matches_after_head(mut glob: &[u8], mut url: &[u8]) -> bool {
+    if glob.is_empty() {
+        return url.is_empty();
+    }
+    loop {
+        glob = &glob[1..];
+        let Some(star) = glob.iter().position(|&byte| byte == b'*') else {
+            return url.ends_with(glob);
+        };
+        let Some(at) = find(url, &glob[..star]) else {
+            return false;
+        };
+        url = &url[at + star..];
+        glob = &glob[star..];
+    }
+}
+
+fn find(text: &[u8], literal: &[u8]) -> Option<usize> {
+    // Setting up a linear-time search costs more than a short literal can lose without one.
+    const SHORT: usize = 32;
+    match literal {
+        [.., last] if literal.len() <= SHORT => memchr::memchr_iter(*last, text.get(literal.len() - 1..)?)
+            .find(|&at| text[at] == literal[0] && text[at..].starts_with(literal)),
+        _ => memchr::memmem::find(text, literal),
+    }
+}
+
+/// The literal text before the first star.
+pub fn head(glob: &str) -> &str {
+    &glob[..memchr::memchr(b'*', glob.as_bytes()).unwrap_or(glob.len())]
+}
+
+/// Calls `each` with the globs for `text`, which has stars and, if `open`, any ending.
+///
+/// There is none if `text` can match no URL, and two if it starts with `*/`, whose slash may be the first.
+pub fn each_glob(text: &str, open: bool, scratch: &mut String, mut each: impl FnMut(&str)) {
+    let bare = text.trim_start_matches('*');
+    let starred = bare.len() < text.len();
+    for (root, applies) in [("", bare.starts_with('/')), ("/*", starred)] {
+        if !applies {
+            continue;
+        }
+        scratch.clear();
+        scratch.push_str(root);
+        scratch.push_str(bare);
+        if open && !scratch.ends_with('*') {
+            scratch.push('*');
+        }
+        if scratch.contains("**") {
+            let mut last = '/';
+            scratch.retain(|next| std::mem::replace(&mut last, next) != '*' || next != '*');
+        }
+        each(scratch);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn globs(text: &str, open: bool) -> Vec<String> {
+        let mut found = Vec::new();
+        each_glob(text, open, &mut String::new(), |glob| found.push(glob.to_owned()));
+        found
+    }
+
+    #[test]
+    fn globs_start_with_a_slash_and_never_double_a_star() {
+        assert_eq!(globs("/a**b", true), ["/a*b*"]);
+        assert_eq!(globs("*.pdf", false), ["/*.pdf"]);
+        assert_eq!(globs("*/print", true), ["/print*", "/*/print*"]);
+        assert_eq!(globs("*", true), ["/*"]);
+        assert!(globs("admin/", true).is_empty());
+    }
+
+    #[test]
+    fn matching_a_glob_tests_for_a_subset() {
+        assert!(matches("/a*", "/a/*.pdf"));
+        assert!(!matches("/a/*.pdf", "/a*"));
+        assert!(!matches("/*ab*", "/a*b"));
+    }
+}

@@ -1,0 +1,115 @@
+//! The form in which URLs and rules are compared.
+
+use std::borrow::Cow;
+
+/// How a crawler reads robots.txt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Dialect {
+    /// Google's open-source parser, quirk for quirk.
+    Google,
+    /// RFC 9309, for every other crawler.
+    Rfc9309,
+}
+
+/// Whether no dialect rewrites any byte. Free of branches, so that it vectorises.
+fn is_plain(text: &[u8]) -> bool {
+    text.iter().fold(true, |plain, &byte| plain & (byte.wrapping_sub(b'&') <= b'~' - b'&'))
+}
+
+impl Dialect {
+    pub(crate) const ALL: [Self; 2] = [Self::Google, Self::Rfc9309];
+
+    /// The name used on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Google => "google",
+            Self::Rfc9309 => "rfc9309",
+        }
+    }
+
+    /// The path and query of `url` as this dialect compares them.
+    pub(crate) fn path(self, url: &str) -> Cow<'_, str> {
+        let path = split_url(url).1;
+        let has_star = || self == Self::Rfc9309 && path.contains('*');
+        if path.starts_with('/') && is_plain(path.as_bytes()) && !has_star() {
+            return path.into();
+        }
+        let path = path.split('#').next().unwrap_or_default();
+        let mut wire = String::from(if path.starts_with('/') { "" } else { "/" });
+        self.encode(path.as_bytes(), &mut wire);
+        // The RFC has a rule spell a literal star as `%2A`.
+        if has_star() { wire.replace('*', "%2A").into() } else { wire.into() }
+    }
+
+    /// Appends `text` with its escapes in this dialect's normal form. Stars stay as they are.
+    pub(crate) fn encode(self, text: &[u8], out: &mut String) {
+        if let (true, Ok(text)) = (is_plain(text), str::from_utf8(text)) {
+            return out.push_str(text);
+        }
+        let mut rest = text;
+        while let [byte, tail @ ..] = rest {
+            let escaped = escaped_byte(rest);
+            rest = if escaped.is_some() { &rest[3..] } else { tail };
+            let stays_literal = match (escaped, self) {
+                (None, Self::Google) => byte.is_ascii_graphic(),
+                (None, Self::Rfc9309) => byte.is_ascii_graphic() && *byte != b'$',
+                (Some(_), Self::Google) => false,
+                (Some(byte), Self::Rfc9309) => byte.is_ascii_alphanumeric() || b"-._~".contains(&byte),
+            };
+            let byte = escaped.unwrap_or(*byte);
+            if stays_literal {
+                out.push(char::from(byte));
+            } else {
+                out.push_str(percent_encoding::percent_encode_byte(byte));
+            }
+        }
+    }
+
+    pub(crate) fn encoded(self, text: &[u8]) -> String {
+        let mut out = String::with_capacity(text.len());
+        self.encode(text, &mut out);
+        out
+    }
+}
+
+fn escaped_byte(text: &[u8]) -> Option<u8> {
+    let [b'%', high, low, ..] = text else { return None };
+    u8::try_from(char::from(*high).to_digit(16)? * 16 + char::from(*low).to_digit(16)?).ok()
+}
+
+fn authority_start(url: &str) -> Option<usize> {
+    match url.as_bytes() {
+        [b'h' | b'H', b't' | b'T', b't' | b'T', b'p' | b'P', rest @ ..] => match rest {
+            [b's' | b'S', b':', b'/', b'/', ..] => Some(8),
+            [b':', b'/', b'/', ..] => Some(7),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Whether `text` starts with `http://` or `https://`.
+pub fn is_absolute_url(text: &str) -> bool {
+    authority_start(text).is_some()
+}
+
+/// The authority of a full URL, and the rest. Unlike a URL parser, this leaves the rest as it was typed.
+pub fn split_url(url: &str) -> (Option<&str>, &str) {
+    let Some(start) = authority_start(url) else { return (None, url) };
+    let length = memchr::memchr3(b'/', b'?', b'#', &url.as_bytes()[start..]).unwrap_or(url.len() - start);
+    let (authority, rest) = url[start..].split_at(length);
+    (Some(authority), rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Dialect::{Google, Rfc9309};
+
+    #[test]
+    fn a_url_is_compared_as_sent() {
+        assert_eq!(Google.path("HTTPS://example.com?q=é b#top"), "/?q=%C3%A9%20b");
+        assert_eq!(Google.path("/%7ejo/%2f*$%zz"), "/%7Ejo/%2F*$%zz");
+        assert_eq!(Rfc9309.path("/%7ejo/%2f*$%zz"), "/~jo/%2F%2A%24%zz");
+        assert_eq!(Google.path("http://example.com"), "/");
+    }
+}

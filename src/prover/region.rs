@@ -1,0 +1,94 @@
+//! Sets of URLs, written as globs to match and globs to avoid.
+
+use crate::pattern::{self, GlobIndex, ROBOTS_PATH};
+use crate::robots::{Policy, Rule};
+
+#[derive(Clone, Copy)]
+enum Exclusion<'a> {
+    Glob(&'a str),
+    /// The globs of an index that are numbered under a limit and pass a test.
+    Indexed(&'a GlobIndex, usize, &'a dyn Fn(usize) -> bool),
+}
+
+/// The URLs that match each of some globs and none of others. `/robots.txt` is in no region.
+#[derive(Clone)]
+pub struct Region<'a> {
+    globs: Vec<&'a str>,
+    exclusions: Vec<Exclusion<'a>>,
+}
+
+fn every(_: usize) -> bool {
+    true
+}
+
+impl<'a> Region<'a> {
+    pub fn matching(glob: &'a str) -> Self {
+        Self { globs: vec![glob], exclusions: Vec::new() }
+    }
+
+    /// The URLs that the glob at `rank` wins.
+    pub fn won_by(policy: &'a Policy, rank: usize) -> Self {
+        Self { globs: vec![policy.index().glob(rank)], exclusions: vec![Exclusion::Indexed(policy.index(), rank, &every)] }
+    }
+
+    pub fn without(mut self, glob: &'a str) -> Self {
+        self.exclusions.push(Exclusion::Glob(glob));
+        self
+    }
+
+    /// Leaves out the globs of `index` that `chosen` takes.
+    pub fn without_any(mut self, index: &'a GlobIndex, chosen: &'a dyn Fn(usize) -> bool) -> Self {
+        self.exclusions.push(Exclusion::Indexed(index, index.len(), chosen));
+        self
+    }
+
+    pub(super) fn globs(&self) -> &[&'a str] {
+        &self.globs
+    }
+
+    /// An excluded glob that matches `text`.
+    pub(super) fn excluder(&self, text: &str) -> Option<&'a str> {
+        let found = self.exclusions.iter().find_map(|exclusion| match *exclusion {
+            Exclusion::Glob(glob) => pattern::matches(glob, text).then_some(glob),
+            Exclusion::Indexed(index, limit, chosen) => index.first_match(text, limit, chosen).map(|id| index.glob(id)),
+        });
+        found.or((text == ROBOTS_PATH).then_some(ROBOTS_PATH))
+    }
+
+    pub fn contains(&self, url: &str) -> bool {
+        self.globs.iter().all(|glob| pattern::matches(glob, url)) && self.excluder(url).is_none()
+    }
+
+    /// The parts of this region whose winner in `policy` is one that `wanted` takes, one for each glob.
+    /// `None` stands for no winner. A part may be empty; the likeliest to hold a URL comes first.
+    pub fn split(self, policy: &'a Policy, wanted: impl Fn(Option<&Rule>) -> bool) -> impl Iterator<Item = (Option<&'a Rule>, Self)> {
+        self.split_among(policy, &every, wanted)
+    }
+
+    /// As [`Self::split`], in a policy that has only the ranks that `present` takes.
+    pub fn split_among(
+        self,
+        policy: &'a Policy,
+        present: &'a dyn Fn(usize) -> bool,
+        wanted: impl Fn(Option<&Rule>) -> bool,
+    ) -> impl Iterator<Item = (Option<&'a Rule>, Self)> {
+        let index = policy.index();
+        let is_empty = self.globs.iter().any(|glob| self.excluder(glob).is_some());
+        // A rule that covers the whole region leaves no URL to weaker ones.
+        let floor = self.globs.iter().filter_map(|glob| index.first_match(glob, index.len(), present)).min();
+        let limit = floor.unwrap_or(index.len());
+        let narrowest = self.globs.iter().copied().max_by_key(|glob| pattern::head(glob).len()).unwrap_or_default();
+        let may_split = !is_empty && limit > 0 && narrowest.contains('*');
+        let near = may_split.then(|| index.near(narrowest)).into_iter().flatten();
+        let stronger = near.filter(move |&rank| rank < limit && present(rank)).map(Some);
+        (!is_empty).then_some(floor).into_iter().chain(stronger).filter_map(move |rank| {
+            let winner = rank.map(|rank| policy.rule_at(rank));
+            wanted(winner).then(|| {
+                let mut part = self.clone();
+                part.globs.extend(rank.filter(|_| rank != floor).map(|rank| index.glob(rank)));
+                part.exclusions.push(Exclusion::Indexed(index, rank.unwrap_or(limit), present));
+                (winner, part)
+            })
+        })
+    }
+}

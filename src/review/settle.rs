@@ -1,0 +1,157 @@
+//! Applies `rules` and `ignore`, and makes one mistake read as one story.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::check::{Check, Diagnostic, Label, Level};
+use crate::config::{Config, Directive};
+use crate::crawlers::{self, Crawler};
+use crate::grouping;
+use crate::words::code;
+
+/// Findings that report an effect, whose cause may be a hazard.
+const EFFECTS: [Check; 4] = [Check::ExpectationFailed, Check::UndeclaredChange, Check::SiteBlocked, Check::KnownUrlBlocked];
+
+/// Hazards that change what is blocked.
+const CAUSES: [Check; 14] = [
+    Check::MergedGroups,
+    Check::RuleOutsideGroup,
+    Check::GluedLines,
+    Check::InvisibleCharacter,
+    Check::MisspeltDirective,
+    Check::MissingColon,
+    Check::RuleNeverMatches,
+    Check::HashInPath,
+    Check::GroupDropsRules,
+    Check::ConflictingRules,
+    Check::OverriddenRule,
+    Check::RegexSyntax,
+    Check::OverbroadPrefix,
+    Check::OverbroadWildcard,
+];
+
+/// These can fire only where there is a baseline.
+const COMPARING: [Check; 6] =
+    [Check::UndeclaredChange, Check::LiveDrift, Check::LiveUnreachable, Check::LiveDelivery, Check::LiveMismatch, Check::SitemapRemoved];
+
+#[derive(Clone, Copy, Default)]
+pub struct Leniency<'a> {
+    pub allow_changes: bool,
+    /// Whether every lint ran, so that an unused `ignore` entry is stale.
+    pub was_linted: bool,
+    /// The `accept` entries in use, if every baseline was compared.
+    pub used_accepts: Option<&'a HashSet<usize>>,
+}
+
+pub fn settle(config: &Config, mut diagnostics: Vec<Diagnostic>, leniency: Leniency<'_>) -> Vec<Diagnostic> {
+    let mut ignores = Ignores::new(config);
+    diagnostics.retain(|diagnostic| !ignores.covers(diagnostic));
+    if leniency.was_linted {
+        let mut stale = unused(config, &ignores, leniency.used_accepts);
+        stale.retain(|diagnostic| !ignores.covers(diagnostic));
+        diagnostics.extend(stale);
+    }
+    diagnostics.retain_mut(|diagnostic| {
+        let Some(level) = config.levels.get(&diagnostic.check).copied().unwrap_or(Some(diagnostic.level)) else { return false };
+        let is_waived = leniency.allow_changes && matches!(diagnostic.check, Check::UndeclaredChange | Check::LiveUnreachable);
+        diagnostic.level = if is_waived { level.min(Level::Warning) } else { level };
+        true
+    });
+    link_causes(&mut diagnostics);
+    let alike = grouping::by_key(diagnostics, |diagnostic| (diagnostic.check, diagnostic.message.clone()));
+    alike.into_iter().filter_map(|same| same.into_iter().reduce(merge)).collect()
+}
+
+/// The `ignore` entries, each with whether it has matched.
+struct Ignores(HashMap<(Check, Option<Directive>), bool>);
+
+impl Ignores {
+    fn new(config: &Config) -> Self {
+        Self(config.ignores.iter().map(|ignore| ((ignore.check, ignore.line.clone()), false)).collect())
+    }
+
+    fn covers(&mut self, diagnostic: &Diagnostic) -> bool {
+        if self.0.is_empty() {
+            return false;
+        }
+        let line = diagnostic.places().find_map(|place| place.line_text()).map(|text| Directive::of(&text));
+        [line, None].into_iter().any(|line| self.0.get_mut(&(diagnostic.check, line)).map(|is_used| *is_used = true).is_some())
+    }
+}
+
+fn unused(config: &Config, ignores: &Ignores, used_accepts: Option<&HashSet<usize>>) -> Vec<Diagnostic> {
+    let stale = |span, key: &str, help: &str| {
+        let place = config.place(span);
+        let message = format!("the `{key}` entry for {} matches nothing", code(place.file.text(span.clone()).trim_matches(['"', '\''])));
+        Diagnostic::new(Check::UnusedIgnore, place, message).help(help)
+    };
+    let could_match = |check| check != Check::UnusedIgnore && (used_accepts.is_some() || !COMPARING.contains(&check));
+    let ignores = config.ignores.iter().filter(|ignore| could_match(ignore.check) && !ignores.0[&(ignore.check, ignore.line.clone())]);
+    let accepts = config.accepts.iter().enumerate().filter(|(id, _)| used_accepts.is_some_and(|used| !used.contains(id)));
+    let ignores = ignores.map(|ignore| stale(&ignore.span, "ignore", "remove it"));
+    ignores.chain(accepts.map(|(_, accept)| stale(&accept.span, "accept", "once its change is live, remove it or run `robotslint accept`"))).collect()
+}
+
+fn link_causes(diagnostics: &mut [Diagnostic]) {
+    if !diagnostics.iter().any(|diagnostic| EFFECTS.contains(&diagnostic.check)) {
+        return;
+    }
+    let mut causes: HashMap<_, usize> = HashMap::default();
+    for (at, hazard) in diagnostics.iter().enumerate().filter(|(_, hazard)| CAUSES.contains(&hazard.check) && hazard.level > Level::Note) {
+        // The winner of a tie is the line that an effect points at.
+        let is_tie = matches!(hazard.check, Check::ConflictingRules | Check::OverriddenRule);
+        for place in hazard.places().take(if is_tie { 2 } else { 1 }) {
+            causes.entry(place.line_key()).or_insert(at);
+        }
+    }
+    for at in (0..diagnostics.len()).collect::<Vec<_>>() {
+        let effect = &diagnostics[at];
+        let hazards = effect.places().filter_map(|place| causes.get(&place.line_key())).map(|&cause| &diagnostics[cause]);
+        let Some(hazard) = hazards.filter(|_| EFFECTS.contains(&effect.check)).find(|hazard| explains(hazard, effect)).cloned() else { continue };
+        let effect = &mut diagnostics[at];
+        effect.notes.insert(0, format!("the cause is `{}` on line {}", hazard.check.name(), hazard.place.line().unwrap_or(1)));
+        if hazard.place.line_key() == effect.place.line_key() && !hazard.mark.is_empty() {
+            effect.mark = hazard.mark;
+        }
+        if effect.check == Check::ExpectationFailed {
+            let fix = hazard.fix.filter(|_| hazard.place.file.name == effect.place.file.name);
+            (effect.help, effect.fix, effect.yaml) = (hazard.help, fix, None);
+        }
+    }
+}
+
+/// A hazard on one of the effect's lines need not be what brought it about.
+fn explains(hazard: &Diagnostic, effect: &Diagnostic) -> bool {
+    let example = effect.example.as_deref().unwrap_or_default();
+    let rule = || effect.place.span.clone().map(|span| effect.place.file.text(span)).unwrap_or_default();
+    let is_blocked = effect.place.line_text().is_some_and(|line| Directive::of(&line).key == crate::robots::Key::Disallow);
+    match hazard.check {
+        Check::OverbroadPrefix | Check::OverbroadWildcard => hazard.place.line_key() == effect.place.line_key() && crate::analysis::cuts_segment(&rule(), example),
+        Check::GroupDropsRules => !is_blocked,
+        Check::MergedGroups => effect.crawlers.iter().any(|crawler| hazard.crawlers.contains(crawler)),
+        _ => true,
+    }
+}
+
+/// The same finding on several lines becomes one.
+fn merge(mut first: Diagnostic, other: Diagnostic) -> Diagnostic {
+    const MOST_MARKED: usize = 4;
+    first.level = first.level.max(other.level);
+    if first.labels.len() < MOST_MARKED && first.places().all(|place| place.line_key() != other.place.line_key()) {
+        first.labels.push(Label { place: other.place, text: "and here".into() });
+    }
+    if !other.crawlers.is_empty() && other.crawlers != first.crawlers {
+        let crawlers: Vec<Crawler> = first.crawlers.iter().chain(&other.crawlers).map(|token| Crawler::named(token)).collect();
+        first.crawlers = crawlers::tokens(&crawlers);
+    }
+    for note in other.notes {
+        if first.notes.len() < MOST_MARKED && !first.notes.contains(&note) {
+            first.notes.push(note);
+        }
+    }
+    match (&mut first.fix, other.fix) {
+        (Some(fix), Some(more)) if fix.is_safe == more.is_safe => fix.edits.extend(more.edits),
+        (None, fix) => first.fix = fix,
+        _ => {}
+    }
+    first
+}

@@ -1,0 +1,76 @@
+//! The crawlers that a run speaks about.
+
+use std::fmt;
+use std::hash::Hash;
+
+use foldhash::HashSet;
+
+use super::{Key, Robots, agent_tokens};
+use crate::crawlers::{Crawler, STAR};
+use crate::pattern::Dialect;
+use crate::{grouping, words};
+
+/// Groups can be combined so that a small file gives each crawler its own huge policy.
+const MOST_LINES_IN_POLICIES: usize = 2_000_000;
+
+#[derive(Debug)]
+pub struct TooComplex(String);
+
+impl fmt::Display for TooComplex {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let limit = words::number(MOST_LINES_IN_POLICIES);
+        write!(f, "the groups of {} combine into more than {limit} lines over all crawlers, which is the limit", self.0)
+    }
+}
+
+impl std::error::Error for TooComplex {}
+
+#[derive(Debug)]
+pub struct Audience {
+    pub crawlers: Vec<Crawler>,
+}
+
+impl Audience {
+    /// The catalogue, `*`, every token in `files`, and `extra` tokens.
+    pub fn of<'a>(files: &[&Robots], extra: impl IntoIterator<Item = &'a str>) -> Result<Self, TooComplex> {
+        let mut crawlers: Vec<Crawler> = Crawler::catalogue().collect();
+        let mut seen: HashSet<String> = crawlers.iter().map(|crawler| crawler.token().to_ascii_lowercase()).collect();
+        let mut add = |token: &str| {
+            if seen.insert(token.to_ascii_lowercase()) {
+                crawlers.push(Crawler::named(token));
+            }
+        };
+        add(STAR);
+        extra.into_iter().for_each(&mut add);
+        for robots in files {
+            for dialect in Dialect::ALL {
+                for line in robots.reading(dialect).lines.iter().filter(|line| line.key == Key::UserAgent) {
+                    names(&robots.bytes()[line.value.clone()]).for_each(&mut add);
+                }
+            }
+        }
+        let audience = Self { crawlers };
+        files.iter().try_for_each(|robots| audience.bound(robots))?;
+        Ok(audience)
+    }
+
+    fn bound(&self, robots: &Robots) -> Result<(), TooComplex> {
+        let keys: HashSet<_> = self.crawlers.iter().map(|crawler| robots.policy_key(crawler)).collect();
+        let lines = keys.iter().flat_map(|&(dialect, groups)| groups.iter().map(move |&group| robots.reading(dialect).groups[group].lines.len()));
+        if lines.sum::<usize>() > MOST_LINES_IN_POLICIES {
+            return Err(TooComplex(robots.file().name.clone()));
+        }
+        Ok(())
+    }
+
+    /// The crawlers in classes of equal `key`, in the order of their first members.
+    pub fn classes<'a, K: Hash + Eq>(&'a self, key: impl Fn(&'a Crawler) -> K) -> Vec<Vec<&'a Crawler>> {
+        grouping::by_key(&self.crawlers, |crawler| key(crawler))
+    }
+}
+
+/// The crawlers that a User-agent value can reach: `Foo Bar` reaches `Foo` too, but `Foo/2.0` is just `Foo`.
+fn names(value: &[u8]) -> impl Iterator<Item = &str> {
+    let tokens = agent_tokens(value, Dialect::Rfc9309).filter_map(|token| str::from_utf8(token).ok());
+    tokens.filter(|token| !token.contains('/') && !token.starts_with("* "))
+}

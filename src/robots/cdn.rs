@@ -1,0 +1,66 @@
+//! The section that Cloudflare puts in front of a site's own file.
+
+use std::sync::Arc;
+
+use super::{READ_LIMIT, Robots};
+use crate::file::{self, File, Place, Span};
+use crate::pattern::Dialect;
+use crate::robots::Line;
+
+const SECTIONS: [&str; 2] = ["cloudflare managed content", "cloudflare bot preference sync"];
+
+/// A live file's section, joined to another file.
+#[derive(Debug)]
+pub struct Front {
+    live: Arc<File>,
+    length: usize,
+    pub joined: Vec<u8>,
+}
+
+impl Front {
+    pub fn place(&self, own: &Arc<File>, span: Span) -> Place {
+        if span.start < self.length {
+            return Place::new(&self.live, span);
+        }
+        let shift = |offset: usize| offset - self.length + own.start();
+        Place::new(own, shift(span.start)..shift(span.end))
+    }
+}
+
+/// Where the last section ends, if only comments stand before and between the sections.
+fn section_end(file: &File) -> Option<usize> {
+    let bytes = &file.bytes[..file.bytes.len().min(READ_LIMIT)];
+    let (mut end, mut inside) = (None, false);
+    for span in file::lines(bytes, file.start()) {
+        let text = file.text(span.clone()).to_ascii_lowercase();
+        let is_marker = |word| text.trim().strip_prefix(word).is_some_and(|name| SECTIONS.contains(&name));
+        if is_marker("# begin ") {
+            inside = true;
+        } else if inside && is_marker("# end ") {
+            (end, inside) = (Some(span.end), false);
+        } else if !inside && Line::read(bytes, span, Dialect::Google).is_some() {
+            break;
+        }
+    }
+    end
+}
+
+impl Robots {
+    /// This file as it would be served behind the section of `live`. `None` if `live` has no section, or
+    /// if this file was itself read with it in front.
+    pub(crate) fn behind_section_of(&self, live: &Self) -> Option<Self> {
+        let section = &live.file.bytes[..section_end(&live.file)?];
+        if self.file.bytes.starts_with(section) {
+            return None;
+        }
+        // Whether Cloudflare keeps the origin's BOM is unconfirmed, so it fails no build.
+        let joined = [section, b"\n", &self.file.bytes[self.file.start()..]].concat();
+        let front = Front { live: live.file.clone(), length: section.len() + 1, joined };
+        Some(Self { front: Some(front), ..Self::new(self.file.clone()) })
+    }
+
+    /// Whether `span` lies in a Cloudflare section.
+    pub(crate) fn is_in_section(&self, span: &Span) -> bool {
+        self.front.as_ref().map_or_else(|| section_end(&self.file), |front| Some(front.length)).is_some_and(|end| span.start < end)
+    }
+}

@@ -1,0 +1,130 @@
+//! robots.txt: from bytes to the policy of each crawler.
+
+mod audience;
+mod cdn;
+mod intent;
+mod line;
+mod location;
+mod policy;
+mod reading;
+mod sniff;
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
+
+pub use audience::{Audience, TooComplex};
+pub use intent::{MAIN_DIRECTIVES, intended, meant_directive};
+pub use location::robots_url;
+pub use line::{GOOGLE_LINE_LIMIT, Key, Line};
+pub use policy::{Policy, Rule, allows, is_open_prefix, normalise};
+pub use reading::{Group, Named, READ_LIMIT, Reading, agent_tokens};
+pub use sniff::{Foreign, foreign_format, is_utf16, template_marker};
+
+use crate::crawlers::Crawler;
+use crate::file::{File, Place, Span};
+use crate::pattern::Dialect;
+
+/// A dialect and the groups read in it. Crawlers with equal keys share one policy.
+pub type PolicyKey<'a> = (Dialect, &'a [usize]);
+
+/// A robots.txt file.
+#[derive(Debug)]
+pub struct Robots {
+    file: Arc<File>,
+    front: Option<cdn::Front>,
+    readings: [OnceLock<Reading>; 2],
+    policies: [Mutex<HashMap<Vec<usize>, Arc<Policy>>>; 2],
+}
+
+impl Robots {
+    /// Reads `bytes` as crawlers do. Any bytes will do: what is no directive is passed over.
+    pub fn parse(bytes: impl Into<Vec<u8>>) -> Self {
+        Self::new(File::new("robots.txt", None, bytes.into()))
+    }
+
+    pub(crate) fn new(file: Arc<File>) -> Self {
+        Self { file, front: None, readings: Default::default(), policies: Default::default() }
+    }
+
+    pub(crate) fn file(&self) -> &Arc<File> {
+        &self.file
+    }
+
+    /// What crawlers receive. Spans of lines and rules count in this.
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.front.as_ref().map_or(&self.file.bytes, |front| &front.joined)
+    }
+
+    pub(crate) fn text(&self, span: Span) -> std::borrow::Cow<'_, str> {
+        String::from_utf8_lossy(&self.bytes()[span])
+    }
+
+    /// Where `span` was written.
+    pub(crate) fn place(&self, span: Span) -> Place {
+        match &self.front {
+            Some(front) => front.place(&self.file, span),
+            None => Place::new(&self.file, span),
+        }
+    }
+
+    pub(crate) fn reading(&self, dialect: Dialect) -> &Reading {
+        self.readings[dialect as usize].get_or_init(|| Reading::new(self.bytes(), dialect))
+    }
+
+    /// The token in the crawler's chain that the file has groups for, and those groups.
+    pub(crate) fn selected<'c>(&self, crawler: &'c Crawler) -> Option<(&'c str, &Named)> {
+        let reading = self.reading(crawler.dialect());
+        crawler.chain().find_map(|token| Some((token, reading.named(token)?)))
+    }
+
+    /// The User-agent line that the crawler answers to.
+    pub(crate) fn agent_line(&self, crawler: &Crawler) -> Option<&Line> {
+        self.selected(crawler).map(|(_, named)| &self.reading(crawler.dialect()).lines[named.line])
+    }
+
+    pub(crate) fn policy_key(&self, crawler: &Crawler) -> PolicyKey<'_> {
+        (crawler.dialect(), self.selected(crawler).map_or(&[], |(_, named)| &named.groups))
+    }
+
+    /// The rules that `crawler` obeys, after its fallback chain.
+    pub fn policy(&self, crawler: &Crawler) -> Arc<Policy> {
+        let (dialect, groups) = self.policy_key(crawler);
+        let mut policies = self.policies[dialect as usize].lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(policy) = policies.get(groups) {
+            return policy.clone();
+        }
+        let reading = self.reading(dialect);
+        let lines = groups.iter().flat_map(|&group| &reading.lines[reading.groups[group].lines.clone()]);
+        let policy = Arc::new(Policy::new(self.bytes(), lines, dialect));
+        policies.insert(groups.to_vec(), policy.clone());
+        policy
+    }
+
+    /// The User-agent line that gives `rule` to the crawler.
+    pub(crate) fn agent_line_above(&self, crawler: &Crawler, rule: &Rule) -> Option<&Line> {
+        let (reading, (_, named)) = (self.reading(crawler.dialect()), self.selected(crawler)?);
+        let group = &reading.groups[reading.group_at(rule.span.start)?];
+        Some(&reading.lines[if group.lines.contains(&named.line) { named.line } else { group.lines.start }])
+    }
+
+    /// Whether `offset` lies in a group that the crawler reads.
+    pub(crate) fn reads(&self, crawler: &Crawler, offset: usize) -> bool {
+        let (dialect, groups) = self.policy_key(crawler);
+        self.reading(dialect).group_at(offset).is_some_and(|group| groups.binary_search(&group).is_ok())
+    }
+
+    /// A rule as it should be typed: `Disallow: /x`.
+    pub(crate) fn spell(&self, rule: &Rule) -> String {
+        let key = if rule.allow { Key::Allow } else { Key::Disallow };
+        format!("{}: {}", key.name(), self.spell_value(rule))
+    }
+
+    pub(crate) fn spell_value(&self, rule: &Rule) -> String {
+        let value = &self.bytes()[rule.value.clone()];
+        match str::from_utf8(value) {
+            Ok(text) if !text.chars().any(|c| c.is_control() || c.is_whitespace() && c != ' ') => text.to_owned(),
+            _ => Dialect::Google.encoded(value),
+        }
+    }
+}

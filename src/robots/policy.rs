@@ -1,0 +1,164 @@
+//! The rules that one crawler obeys, and the verdicts they give.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::line::{Key, Line};
+use crate::file::Span;
+use crate::pattern::{self, Dialect, GlobIndex, ROBOTS_PATH};
+
+/// An Allow or Disallow line that can match a URL.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    /// Its position among the policy's rules, which are in file order.
+    pub id: usize,
+    pub allow: bool,
+    /// The directive in the file.
+    pub span: Span,
+    pub value: Span,
+    /// The pattern in normal form, within `Policy::text`.
+    pattern: Range<usize>,
+    /// Its part of `Policy::ranks`.
+    globs: Range<usize>,
+}
+
+/// One of the globs that a rule stands for.
+#[derive(Clone, Copy, Debug)]
+struct Clause {
+    rule: u32,
+    length: u32,
+}
+
+/// The rules of a file that apply to one crawler, indexed for verdicts.
+#[derive(Debug)]
+pub struct Policy {
+    dialect: Dialect,
+    text: String,
+    rules: Vec<Rule>,
+    /// Strongest first, as in `index`: a clause's position is its rank.
+    clauses: Vec<Clause>,
+    /// The rank of each glob, in file order.
+    ranks: Vec<u32>,
+    index: GlobIndex,
+}
+
+impl Policy {
+    pub(super) fn new<'a>(bytes: &[u8], lines: impl Iterator<Item = &'a Line>, dialect: Dialect) -> Self {
+        let (mut text, mut rules) = (String::new(), Vec::new());
+        let (mut globs, mut scratch, mut ranked) = (String::new(), String::new(), Vec::new());
+        for line in lines.filter(|line| line.key.is_rule()) {
+            let value = &bytes[line.value.clone()];
+            // Google leaves these bytes raw, and no URL holds them raw.
+            let is_raw = |byte: u8| (byte <= b' ') | (byte == 0x7F);
+            if dialect == Dialect::Google && value.iter().fold(false, |any, &byte| any | is_raw(byte)) {
+                continue;
+            }
+            let (start, id, allow, before) = (text.len(), rules.len(), line.key == Key::Allow, ranked.len());
+            normalise(value, dialect, &mut text);
+            let pattern = &text[start..];
+            let folder = index_folder(pattern).filter(|_| allow && dialect == Dialect::Google);
+            for pattern in [Some(pattern), folder.as_deref()].into_iter().flatten() {
+                let body = pattern.strip_suffix('$');
+                pattern::each_glob(body.unwrap_or(pattern), body.is_none(), &mut scratch, |glob| {
+                    let rank = (Reverse(pattern.len() as u32 * 2 + u32::from(allow)), id as u32);
+                    ranked.push((rank, globs.len() as u32, glob.len() as u32, ranked.len() as u32));
+                    globs.push_str(glob);
+                });
+            }
+            if ranked.len() > before {
+                rules.push(Rule { id, allow, span: line.span(), value: line.value.clone(), pattern: start..text.len(), globs: before..ranked.len() });
+            }
+        }
+        ranked.sort_unstable_by_key(|&((Reverse(strength), _), start, ..)| u64::from(!strength) << 32 | u64::from(start));
+        let index = GlobIndex::new(ranked.iter().map(|&(_, start, length, _)| &globs[start as usize..][..length as usize]));
+        let clauses = ranked.iter().map(|&((strength, rule), ..)| Clause { rule, length: strength.0 / 2 }).collect();
+        let mut ranks = vec![0; ranked.len()];
+        (0..).zip(&ranked).for_each(|(rank, &(.., position))| ranks[position as usize] = rank);
+        Self { dialect, text, rules, clauses, ranks, index }
+    }
+
+    /// Whether the crawler may fetch `url`, which is a path or a full URL.
+    pub fn allows(&self, url: &str) -> bool {
+        allows(self.decide(&self.dialect.path(url)))
+    }
+
+    /// The winning rule for a path that is in this dialect's form.
+    pub(crate) fn decide(&self, path: &str) -> Option<&Rule> {
+        let exempt = self.dialect == Dialect::Rfc9309 && path == ROBOTS_PATH;
+        let rank = self.index.first_match(path, self.index.len(), |_| true).filter(|_| !exempt)?;
+        Some(self.rule_at(rank))
+    }
+
+    /// The winning rule if those that `keep` refuses were gone.
+    pub(crate) fn decide_among(&self, path: &str, keep: impl Fn(&Rule) -> bool) -> Option<&Rule> {
+        self.index.first_match(path, self.index.len(), |rank| keep(self.rule_at(rank))).map(|rank| self.rule_at(rank))
+    }
+
+    pub(crate) fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    pub(crate) fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+
+    pub(crate) fn pattern(&self, rule: &Rule) -> &str {
+        &self.text[rule.pattern.clone()]
+    }
+
+    /// Whether the rule matches every URL.
+    pub(crate) fn is_blanket(&self, rule: &Rule) -> bool {
+        let pattern = self.pattern(rule);
+        matches!(pattern.strip_suffix("*$").unwrap_or(pattern).trim_matches('*'), "" | "/")
+    }
+
+    /// Equal for rules that say the same, wherever they stand.
+    pub(crate) fn identity(&self, rule: &Rule) -> (bool, &str) {
+        (rule.allow, self.pattern(rule))
+    }
+
+    /// The globs of the rules, numbered by rank: 0 beats all others.
+    pub(crate) fn index(&self) -> &GlobIndex {
+        &self.index
+    }
+
+    pub(crate) fn rule_at(&self, rank: usize) -> &Rule {
+        &self.rules[self.clauses[rank].rule as usize]
+    }
+
+    /// The length by which the glob at `rank` competes.
+    pub(crate) fn length_at(&self, rank: usize) -> usize {
+        self.clauses[rank].length as usize
+    }
+
+    /// The ranks of a rule's globs.
+    pub(crate) fn ranks_of(&self, rule: &Rule) -> impl Iterator<Item = usize> + use<'_> {
+        self.ranks[rule.globs.clone()].iter().map(|&rank| rank as usize)
+    }
+}
+
+/// The verdict that a winning rule, or the lack of one, gives.
+pub fn allows(winner: Option<&Rule>) -> bool {
+    winner.is_none_or(|rule| rule.allow)
+}
+
+/// Appends a rule's value in the form that is matched and measured.
+pub fn normalise(value: &[u8], dialect: Dialect, out: &mut String) {
+    let body = value.strip_suffix(b"$");
+    dialect.encode(body.unwrap_or(value), out);
+    if body.is_some() {
+        out.push('$');
+    }
+}
+
+/// For Google, allowing a folder's `index.htm` or `index.html` also allows the folder's own URL.
+fn index_folder(pattern: &str) -> Option<String> {
+    let (folder, name) = pattern.rsplit_once('/')?;
+    name.starts_with("index.htm").then(|| format!("{folder}/$"))
+}
+
+/// Whether a pattern such as `/admin` stops inside a name, and so matches longer names too.
+pub fn is_open_prefix(pattern: &str) -> bool {
+    let last_segment = pattern.rsplit('/').next().unwrap_or_default();
+    pattern.ends_with(char::is_alphanumeric) && !pattern.contains(['*', '?', '&', '=']) && !last_segment.contains('.')
+}

@@ -1,0 +1,91 @@
+//! Finds the files to check below the current folder.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use ignore::WalkBuilder;
+
+use super::tidy;
+use crate::lints;
+
+const GENERATORS: [&str; 6] = ["ts", "js", "mjs", "tsx", "jsx", "php"];
+
+#[derive(Debug, Default)]
+pub struct Found {
+    pub configs: Vec<PathBuf>,
+    /// Misnamed ones included.
+    pub robots: Vec<PathBuf>,
+    /// Code and templates that produce a robots.txt.
+    pub generators: Vec<PathBuf>,
+}
+
+pub fn is_config_name(name: &str) -> bool {
+    name.starts_with("robotslint.") && (name.ends_with(".yaml") || name.ends_with(".yml"))
+}
+
+/// Matches a path, or any folder above it, against `--exclude`. A glob with no slash matches at any depth.
+#[derive(Clone, Debug, Default)]
+pub struct Excluded(GlobSet);
+
+impl Excluded {
+    pub fn new(globs: &[String]) -> Result<Self> {
+        let mut set = GlobSetBuilder::new();
+        for glob in globs {
+            let bare = glob.trim_start_matches("./").trim_end_matches('/');
+            let anchored = if bare.contains('/') { bare.trim_start_matches('/').to_owned() } else { format!("**/{bare}") };
+            set.add(GlobBuilder::new(&anchored).literal_separator(true).build().context("invalid --exclude")?);
+        }
+        Ok(Self(set.build()?))
+    }
+
+    pub fn covers(&self, path: &Path) -> bool {
+        !self.0.is_empty() && tidy(path).ancestors().any(|ancestor| self.0.is_match(ancestor))
+    }
+}
+
+pub fn find(excluded: &Excluded) -> Result<Found> {
+    let excluded = excluded.clone();
+    let mut walk = WalkBuilder::new(".");
+    walk.hidden(false).ignore(false).require_git(false).filter_entry(move |entry| {
+        // A workflow is often named robotslint.yml.
+        let is_foreign = [".git", "node_modules"].iter().any(|name| entry.file_name() == *name) || entry.path().ends_with(".github/workflows");
+        !is_foreign && !excluded.covers(entry.path())
+    });
+    let mut found = Found::default();
+    for entry in walk.build() {
+        let entry = match entry {
+            // What this user cannot read is not theirs to deploy.
+            Err(error) if error.io_error().is_some_and(|error| error.kind() == std::io::ErrorKind::PermissionDenied) => continue,
+            entry => entry.context("cannot search the current folder")?,
+        };
+        let name = entry.file_name().to_string_lossy();
+        if !name.starts_with(['r', 'R']) {
+            continue;
+        }
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        let list = match name.strip_prefix("robots.") {
+            // Next.js and SvelteKit route by folder.
+            Some("txt") if is_folder => &mut found.generators,
+            _ if is_folder => continue,
+            Some("txt") => &mut found.robots,
+            _ if lints::is_misnamed(&name) => &mut found.robots,
+            Some(ending) if ending.starts_with("txt.") || GENERATORS.contains(&ending) => &mut found.generators,
+            _ if is_config_name(&name) => &mut found.configs,
+            _ => continue,
+        };
+        list.push(tidy(entry.path()));
+    }
+    [&mut found.configs, &mut found.robots, &mut found.generators].into_iter().for_each(|paths| paths.sort());
+    Ok(found)
+}
+
+/// The expectations files in the folders above `path`, up to the root.
+pub fn configs_above(path: &Path, workspace: &super::Workspace) -> Vec<PathBuf> {
+    let absolute = tidy(&workspace.current.join(path));
+    let folders = absolute.ancestors().skip(1).take_while(|folder| folder.starts_with(&workspace.root));
+    let entries = folders.filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
+    let mut configs: Vec<PathBuf> = entries.filter(|entry| is_config_name(&entry.file_name().to_string_lossy())).map(|entry| workspace.shortest(&entry.path())).collect();
+    configs.sort();
+    configs
+}

@@ -1,0 +1,53 @@
+//! Where bytes come from: files, standard input, git and HTTP.
+
+pub mod discover;
+mod git;
+mod guard;
+mod http;
+mod live;
+mod workspace;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, bail};
+use url::Url;
+
+pub use git::{Git, Revision};
+pub use guard::Reach;
+pub use http::{Http, shown};
+pub use live::{Live, fetch_all};
+pub use workspace::{Workspace, read_limited, tidy};
+
+use crate::pattern;
+use crate::robots::robots_url;
+
+/// The largest robots.txt that is opened.
+pub const SIZE_LIMIT: u64 = 64 << 20;
+
+/// A robots.txt named on the command line.
+#[derive(Clone, Debug)]
+pub enum Source {
+    Path(PathBuf),
+    Stdin,
+    Url(Url),
+    /// With no path, the file under check.
+    Git { revision: String, path: Option<String> },
+}
+
+impl Source {
+    pub fn parse(argument: &std::path::Path) -> Result<Self> {
+        Ok(match argument.to_str() {
+            Some("-") => Self::Stdin,
+            Some(text) if pattern::is_absolute_url(text) => Self::Url(robots_url(text).map_err(|why| anyhow!(why))?),
+            Some(text) if let Some(rest) = text.strip_prefix("git:") => {
+                let (revision, path) = rest.split_once(':').map_or((rest, None), |(revision, path)| (revision, Some(path.to_owned())));
+                if revision.is_empty() {
+                    bail!("`{text}` names no revision; write `git:REV:PATH`");
+                }
+                Self::Git { revision: revision.to_owned(), path }
+            }
+            _ if argument.is_dir() => Self::Path(argument.join("robots.txt")),
+            _ => Self::Path(argument.to_owned()),
+        })
+    }
+}
