@@ -14,8 +14,10 @@ pub enum Scope {
 }
 
 /// Credential services that lie outside the link-local ranges.
-const METADATA: [IpAddr; 2] =
-    [IpAddr::V4(Ipv4Addr::new(100, 100, 100, 200)), IpAddr::V6(Ipv6Addr::new(0xFD00, 0xEC2, 0, 0, 0, 0, 0, 0x254))];
+const METADATA: [IpAddr; 2] = [
+    IpAddr::V4(Ipv4Addr::new(100, 100, 100, 200)),
+    IpAddr::V6(Ipv6Addr::new(0xFD00, 0xEC2, 0, 0, 0, 0, 0, 0x254)),
+];
 
 pub fn scope(address: IpAddr) -> Scope {
     match address.to_canonical() {
@@ -59,8 +61,14 @@ mod tests {
     #[test]
     fn every_spelling_of_an_address_has_its_scope() {
         let cases = [
-            (Some(Scope::LinkLocal), "169.254.1.1 [fe80::1] [::ffff:169.254.1.1] 2851995905 [64:ff9b::a9fe:101]"),
-            (Some(Scope::Private), "127.1 0x7f000001 0.0.0.0 [::1] 10.0.0.1 172.31.0.1 [fd12::1] a.localhost."),
+            (
+                Some(Scope::LinkLocal),
+                "169.254.1.1 [fe80::1] [::ffff:169.254.1.1] 2851995905 [64:ff9b::a9fe:101]",
+            ),
+            (
+                Some(Scope::Private),
+                "127.1 0x7f000001 0.0.0.0 [::1] 10.0.0.1 172.31.0.1 [fd12::1] a.localhost.",
+            ),
             (Some(Scope::Public), "192.0.2.1 172.32.0.1 [2001:db8::1]"),
             (None, "example.com"),
         ];

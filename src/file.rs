@@ -48,7 +48,8 @@ impl File {
     /// The line that holds `offset`, without its line end.
     pub fn line_at(&self, offset: usize) -> Span {
         let start = memchr::memrchr2(b'\n', b'\r', &self.bytes[..offset]).map_or(self.start(), |end| end + 1);
-        let end = memchr::memchr2(b'\n', b'\r', &self.bytes[offset..]).map_or(self.bytes.len(), |n| offset + n);
+        let end =
+            memchr::memchr2(b'\n', b'\r', &self.bytes[offset..]).map_or(self.bytes.len(), |n| offset + n);
         start.min(end)..end
     }
 
@@ -98,6 +99,10 @@ pub struct Position {
     pub end_column: usize,
 }
 
+impl Position {
+    pub const TOP: Self = Self { line: 1, column: 1, end_column: 2 };
+}
+
 impl Place {
     pub fn new(file: &Arc<File>, span: Span) -> Self {
         Self { file: file.clone(), span: Some(span) }
@@ -126,8 +131,9 @@ impl Place {
     pub fn position(&self) -> Option<Position> {
         let span = self.span.as_ref()?;
         let line = self.file.line_at(span.start);
-        let column =
-            |offset: usize| self.file.text(line.start..offset.clamp(line.start, line.end)).chars().count() + 1;
+        let column = |offset: usize| {
+            self.file.text(line.start..offset.clamp(line.start, line.end)).chars().count() + 1
+        };
         let start = column(span.start);
         Some(Position { line: self.line()?, column: start, end_column: column(span.end).max(start + 1) })
     }
@@ -170,7 +176,10 @@ mod tests {
     fn positions_count_characters_after_any_line_end() {
         let file = File::new("f", None, "\u{FEFF}a\rb\r\né: x\n".into());
         assert_eq!(Place::new(&file, 3..4).position(), Some(Position { line: 1, column: 1, end_column: 2 }));
-        assert_eq!(Place::new(&file, 12..13).position(), Some(Position { line: 3, column: 4, end_column: 5 }));
+        assert_eq!(
+            Place::new(&file, 12..13).position(),
+            Some(Position { line: 3, column: 4, end_column: 5 })
+        );
     }
 
     #[test]

@@ -1,3 +1,5 @@
-fn main() {
-    println!("Hello, world!");
+//! The `robotslint` command.
+
+fn main() -> std::process::ExitCode {
+    robotslint::run(std::env::args_os())
 }

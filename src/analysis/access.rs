@@ -13,7 +13,9 @@ pub enum Access {
 
 impl Access {
     pub fn of(policy: &Policy, prover: &Prover) -> Proof<Self> {
-        let has = |allowed| with_verdict(Region::matching(EVERYTHING), policy, allowed, prover).map(|url| url.is_some());
+        let has = |allowed| {
+            with_verdict(Region::matching(EVERYTHING), policy, allowed, prover).map(|url| url.is_some())
+        };
         Ok(match (has(true)?, has(false)?) {
             (true, true) => Self::Part,
             (true, false) => Self::Everything,
@@ -31,7 +33,12 @@ impl Access {
 }
 
 /// A URL in `region` that `policy` allows, or blocks.
-pub fn with_verdict<'a>(region: Region<'a>, policy: &'a Policy, allowed: bool, prover: &Prover) -> Proof<Option<String>> {
+pub fn with_verdict<'a>(
+    region: Region<'a>,
+    policy: &'a Policy,
+    allowed: bool,
+    prover: &Prover,
+) -> Proof<Option<String>> {
     let parts = region.split(policy, |winner| allows(winner) == allowed);
     prover.first_example(parts.map(|(_, part)| part), policy.dialect())
 }

@@ -33,8 +33,15 @@ impl<'a> Declarer<'a> {
         let text = config::entry_for_rule(rule.strip_prefix("Disallow: ")?, false)?;
         let alternatives = Entry::expand(&text, false, &[]).ok()?;
         let kinds = self.kinds.get_or_init(|| {
-            let key = |crawler| (robots.policy_key(crawler), Demands::standing(config, crawler, robots), self.sets(crawler));
-            self.subject.audience.classes(key).into_iter().map(|class| (class[0], self.sets(class[0]))).collect()
+            let key = |crawler| {
+                (robots.policy_key(crawler), Demands::standing(config, crawler, robots), self.sets(crawler))
+            };
+            self.subject
+                .audience
+                .classes(key)
+                .into_iter()
+                .map(|class| (class[0], self.sets(class[0])))
+                .collect()
         });
         let holds = |crawler: &Crawler| self.holds(&alternatives, crawler);
 
@@ -43,12 +50,20 @@ impl<'a> Declarer<'a> {
             let sets = self.sets(crawler);
             shared.retain(|selector| sets.contains(selector));
         }
-        let for_set = |selector: &&Selector| kinds.iter().all(|(crawler, sets)| !sets.contains(selector) || holds(crawler));
+        let for_set = |selector: &&Selector| {
+            kinds.iter().all(|(crawler, sets)| !sets.contains(selector) || holds(crawler))
+        };
         let names = match shared.iter().rev().find(for_set) {
             Some(selector) => vec![selector.to_string()],
             None => {
-                let can_be_named = |crawler: &Crawler| crawler.token() != STAR && matches!(Selector::parse(crawler.token()), Ok(Selector::Token(_)));
-                crawlers.iter().all(|crawler| can_be_named(crawler) && holds(crawler)).then(|| crawlers::tokens(crawlers.iter().copied()))?
+                let can_be_named = |crawler: &Crawler| {
+                    crawler.token() != STAR
+                        && matches!(Selector::parse(crawler.token()), Ok(Selector::Token(_)))
+                };
+                crawlers
+                    .iter()
+                    .all(|crawler| can_be_named(crawler) && holds(crawler))
+                    .then(|| crawlers::tokens(crawlers.iter().copied()))?
             }
         };
         Some(format!("expect:\n{}", config::expect_item(&names, &[], &[text])))
@@ -56,11 +71,14 @@ impl<'a> Declarer<'a> {
 
     /// The entry must be met, and must not silence a must-allow entry.
     fn holds(&self, alternatives: &[String], crawler: &Crawler) -> bool {
-        let (policy, demands) = (self.robots.policy(crawler), Demands::of(self.subject.config, crawler, self.robots));
+        let (policy, demands) =
+            (self.robots.policy(crawler), Demands::of(self.subject.config, crawler, self.robots));
         let mut holds = true;
         for alternative in alternatives {
             Entry::globs(alternative, crawler.dialect(), |glob| {
-                holds &= access::with_verdict(Region::matching(glob), &policy, true, &self.prover) == Ok(None) && !demands.must_allow_within(glob);
+                holds &= access::with_verdict(Region::matching(glob), &policy, true, &self.prover)
+                    == Ok(None)
+                    && !demands.must_allow_within(glob);
             });
         }
         holds

@@ -42,7 +42,12 @@ impl<'a> Demands<'a> {
     /// The groups of `robots` decide which sets the crawler is in.
     pub fn of(config: &'a Config, crawler: &Crawler, robots: &Robots) -> Self {
         let dialect = crawler.dialect();
-        Self { config, clauses: config.clauses(dialect), dialect, standing: Self::standing(config, crawler, robots) }
+        Self {
+            config,
+            clauses: config.clauses(dialect),
+            dialect,
+            standing: Self::standing(config, crawler, robots),
+        }
     }
 
     pub fn entries(&self) -> impl Iterator<Item = usize> {
@@ -67,13 +72,19 @@ impl<'a> Demands<'a> {
     /// Whether a must-block entry takes in `text`, which is a URL or a glob.
     pub fn must_block(&self, text: &str) -> bool {
         let index = &self.clauses.index;
-        index.first_match(text, index.len(), |glob| self.clauses.at(glob).1 && self.asking(glob, false).is_some()).is_some()
+        index
+            .first_match(text, index.len(), |glob| {
+                self.clauses.at(glob).1 && self.asking(glob, false).is_some()
+            })
+            .is_some()
     }
 
     /// Whether a must-allow entry lies inside `glob`.
     pub fn must_allow_within(&self, glob: &str) -> bool {
         let index = &self.clauses.index;
-        index.near(glob).any(|id| self.clauses.at(id).1 && self.asking(id, true).is_some() && pattern::matches(glob, index.glob(id)))
+        index.near(glob).any(|id| {
+            self.clauses.at(id).1 && self.asking(id, true).is_some() && pattern::matches(glob, index.glob(id))
+        })
     }
 
     /// Whether the must-allow `clause` is an exception to the must-block entry `block`.
@@ -98,7 +109,13 @@ impl<'a> Demands<'a> {
     }
 
     /// One breach for each rule that breaks `entry`, up to `most`; then whether some part stayed undecided.
-    pub fn breaches<'p>(&self, entry: usize, policy: &'p Policy, prover: &Prover, most: usize) -> (Vec<Breach<'p>>, Proof<()>) {
+    pub fn breaches<'p>(
+        &self,
+        entry: usize,
+        policy: &'p Policy,
+        prover: &Prover,
+        most: usize,
+    ) -> (Vec<Breach<'p>>, Proof<()>) {
         let allow = self.entry(entry).allow;
         let (mut found, mut outcome) = (Vec::<Breach<'p>>::new(), Ok(()));
         for clause in self.clauses.of_entry(entry) {
@@ -115,7 +132,9 @@ impl<'a> Demands<'a> {
                         continue;
                     }
                     match prover.example(&part, self.dialect) {
-                        Ok(Some(example)) => found.push(Breach { rule: id.map(|id| &policy.rules()[id]), example, clause }),
+                        Ok(Some(example)) => {
+                            found.push(Breach { rule: id.map(|id| &policy.rules()[id]), example, clause })
+                        }
                         Ok(None) => {}
                         Err(Undecided) => outcome = Err(Undecided),
                     }
@@ -135,7 +154,8 @@ impl<'a> Demands<'a> {
         let mut overrider = None;
         for clause in self.clauses.of_entry(entry) {
             let mut blocks = self.clauses.all[clause].inside.iter().map(|&(block, _)| block);
-            overrider = Some(blocks.find(|&block| self.specificity(block).is_some() && !self.lifts(clause, block))?);
+            overrider =
+                Some(blocks.find(|&block| self.specificity(block).is_some() && !self.lifts(clause, block))?);
         }
         overrider
     }

@@ -25,6 +25,16 @@ pub enum Status {
     Undeclared,
 }
 
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Declared => "declared",
+            Self::Drift => "drift",
+            Self::Undeclared => "undeclared",
+        }
+    }
+}
+
 /// The rule that decides a change's example in one file.
 #[derive(Clone, Debug)]
 pub struct Side {
@@ -76,7 +86,10 @@ pub(super) struct Search<'s> {
 
 impl Search<'_> {
     /// A URL in `regions`: a known one, if there is any.
-    pub fn example<'r, I: Iterator<Item = Region<'r>>>(&self, regions: impl Fn() -> I) -> Proof<Option<String>> {
+    pub fn example<'r, I: Iterator<Item = Region<'r>>>(
+        &self,
+        regions: impl Fn() -> I,
+    ) -> Proof<Option<String>> {
         let in_region = |region: Region<'_>| self.known.iter().find(|url| region.contains(url)).cloned();
         match (!self.known.is_empty()).then(|| regions().find_map(in_region)).flatten() {
             Some(url) => Ok(Some(url)),
@@ -116,7 +129,10 @@ impl<'a> Builder<'a> {
             let (pages, known) = self.evidence.flipped_by(flips, &cause);
             let worst = |against: &dyn Fn(Option<&Rule>) -> bool| {
                 let search = Search { flips, cause: &cause, against, known, prover: self.prover };
-                let Some(example) = search.example(|| flips.regions(&cause, |region| region, against))? else { return Ok(None) };
+                let Some(example) = search.example(|| flips.regions(&cause, |region| region, against))?
+                else {
+                    return Ok(None);
+                };
                 Ok(Some(judge(&search)?.unwrap_or((Status::Declared, example))))
             };
             let found = if cause.is_gained {
@@ -138,7 +154,9 @@ impl<'a> Builder<'a> {
                 Err(Undecided) => {
                     let robots = if cause.is_gained { &self.pair.new } else { &self.pair.old };
                     let whether = format!("{} changes a verdict", code(robots.spell(cause.rule)));
-                    self.comparison.undecided.push(Diagnostic::undecided(robots.place(cause.rule.value.clone()), &whether));
+                    self.comparison
+                        .undecided
+                        .push(Diagnostic::undecided(robots.place(cause.rule.value.clone()), &whether));
                     if self.prover.is_spent() {
                         return;
                     }
@@ -150,7 +168,10 @@ impl<'a> Builder<'a> {
     fn push(&mut self, class: &[&Crawler], flips: &Flips<'_>, status: Status, example: String, pages: usize) {
         let (old, new) = (flips.old.decide(&example), flips.new.decide(&example));
         let (changes, start) = (&mut self.comparison.changes, |rule: &Rule| rule.span.start);
-        let row = *self.rows.entry((status, old.map(start), new.map(start), example.clone())).or_insert(changes.len());
+        let row = *self
+            .rows
+            .entry((status, old.map(start), new.map(start), example.clone()))
+            .or_insert(changes.len());
         let side = |robots: &Robots, rule: &Rule, is_new| Side {
             place: robots.place(rule.value.clone()),
             text: robots.spell(rule),
@@ -158,8 +179,15 @@ impl<'a> Builder<'a> {
             agent_line: robots.agent_line_above(class[0], rule).map(|line| robots.place(line.span())),
         };
         // Crawlers that meet the same two lines, but gain or lose different ones, need different declarations.
-        let causes = (old.is_some_and(|rule| flips.is_cause(rule, false)), new.is_some_and(|rule| flips.is_cause(rule, true)));
-        let row = if changes.get(row).is_some_and(|change| change.causes() == causes) { row } else { changes.len() };
+        let causes = (
+            old.is_some_and(|rule| flips.is_cause(rule, false)),
+            new.is_some_and(|rule| flips.is_cause(rule, true)),
+        );
+        let row = if changes.get(row).is_some_and(|change| change.causes() == causes) {
+            row
+        } else {
+            changes.len()
+        };
         if row == changes.len() {
             let (allows_now, old) = (allows(new), old.map(|rule| side(&self.pair.old, rule, false)));
             let new = new.map(|rule| side(&self.pair.new, rule, true));
@@ -173,7 +201,14 @@ impl<'a> Builder<'a> {
         self.comparison.changes.sort_by_cached_key(|change| {
             let prominence = change.crawlers.iter().map(Crawler::prominence).min();
             let is_minor = !change.crawlers.iter().any(Crawler::is_main_search);
-            (Reverse(change.status), is_minor, change.allows_now, prominence, Reverse(change.pages), change.example != "/")
+            (
+                Reverse(change.status),
+                is_minor,
+                change.allows_now,
+                prominence,
+                Reverse(change.pages),
+                change.example != "/",
+            )
         });
         self.comparison
     }
@@ -201,7 +236,8 @@ impl Comparison {
     /// The changes, with no gate.
     pub fn of(pair: &Pair, audience: &Audience, evidence: &Evidence, prover: &Prover) -> Self {
         let mut builder = Builder::new(pair, evidence, prover);
-        for class in audience.classes(|crawler| (pair.old.policy_key(crawler), pair.new.policy_key(crawler))) {
+        for class in audience.classes(|crawler| (pair.old.policy_key(crawler), pair.new.policy_key(crawler)))
+        {
             let (old, new) = (pair.old.policy(class[0]), pair.new.policy(class[0]));
             builder.add(&class, &Flips::new(&old, &new), &|_| Ok(None));
         }
@@ -216,8 +252,13 @@ impl Comparison {
         fn text(side: &Option<Side>) -> Option<(&str, bool)> {
             side.as_ref().map(|side| (side.text.as_str(), side.is_cause))
         }
-        let alike = crate::grouping::by_key(&self.changes, |change| (change.status, text(&change.old), text(&change.new), &change.example));
-        let story = |changes: Vec<_>| Story { change: changes[0], crawlers: crawlers::tokens(changes.iter().flat_map(|change: &&Change| &change.crawlers)) };
+        let alike = crate::grouping::by_key(&self.changes, |change| {
+            (change.status, text(&change.old), text(&change.new), &change.example)
+        });
+        let story = |changes: Vec<_>| Story {
+            change: changes[0],
+            crawlers: crawlers::tokens(changes.iter().flat_map(|change: &&Change| &change.crawlers)),
+        };
         alike.into_iter().map(story).collect()
     }
 }

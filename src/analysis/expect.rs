@@ -32,7 +32,10 @@ pub fn check(subject: &Subject<'_>, robots: &Robots, evidence: &Evidence) -> Vec
     }
     let mut failures: BTreeMap<(usize, Option<String>), Failure<'_>> = BTreeMap::new();
     let (mut diagnostics, mut overridden, mut checked) = (Vec::new(), BTreeMap::new(), HashSet::default());
-    for class in subject.audience.classes(|crawler| (robots.policy_key(crawler), Demands::standing(config, crawler, robots))) {
+    for class in subject
+        .audience
+        .classes(|crawler| (robots.policy_key(crawler), Demands::standing(config, crawler, robots)))
+    {
         let (demands, policy) = (Demands::of(config, class[0], robots), robots.policy(class[0]));
         for entry in demands.entries() {
             match demands.overrider(entry) {
@@ -40,26 +43,40 @@ pub fn check(subject: &Subject<'_>, robots: &Robots, evidence: &Evidence) -> Vec
                 None => drop(checked.insert(entry)),
             }
             // Ignored findings must not use up the allowance and so hide a real one.
-            let (breaches, outcome) = demands.breaches(entry, &policy, prover, MOST_CAUSES + config.ignores.len());
+            let (breaches, outcome) =
+                demands.breaches(entry, &policy, prover, MOST_CAUSES + config.ignores.len());
             if outcome.is_err() {
                 let Entry { text, span, .. } = &config.entries[entry];
                 diagnostics.push(Diagnostic::undecided(config.place(span), &format!("{} holds", code(text))));
             }
             for Breach { rule, example, clause } in breaches {
-                let failure = failures.entry((entry, rule.map(|rule| robots.spell(rule)))).or_insert_with(|| {
-                    let samples = evidence.decided_by(&policy, rule);
-                    let known = demands.with_region(clause, |region| samples.iter().find(|url| region.contains(url)));
-                    Failure { crawlers: Vec::new(), rule: rule.cloned(), example: known.cloned().unwrap_or(example), clause }
-                });
+                let failure =
+                    failures.entry((entry, rule.map(|rule| robots.spell(rule)))).or_insert_with(|| {
+                        let samples = evidence.decided_by(&policy, rule);
+                        let known = demands
+                            .with_region(clause, |region| samples.iter().find(|url| region.contains(url)));
+                        Failure {
+                            crawlers: Vec::new(),
+                            rule: rule.cloned(),
+                            example: known.cloned().unwrap_or(example),
+                            clause,
+                        }
+                    });
                 failure.crawlers.extend(&class);
             }
         }
     }
     let near_misses = NearMisses::new(robots);
-    diagnostics.extend(failures.iter().map(|((entry, _), failure)| failed(subject, robots, &near_misses, *entry, failure)));
+    diagnostics.extend(
+        failures.iter().map(|((entry, _), failure)| failed(subject, robots, &near_misses, *entry, failure)),
+    );
     for (entry, block) in overridden.into_iter().filter(|(entry, _)| !checked.contains(entry)) {
         let (entry, block) = (&config.entries[entry], &config.entries[block]);
-        let message = format!("must-allow {} checks nothing, since must-block {} overrides it", code(&entry.text), code(&block.text));
+        let message = format!(
+            "must-allow {} checks nothing, since must-block {} overrides it",
+            code(&entry.text),
+            code(&block.text)
+        );
         diagnostics.push(
             Diagnostic::new(Check::ExpectationOverridden, config.place(&entry.span), message)
                 .label(config.place(&block.span), "this wins")
@@ -69,13 +86,24 @@ pub fn check(subject: &Subject<'_>, robots: &Robots, evidence: &Evidence) -> Vec
     diagnostics
 }
 
-fn failed(subject: &Subject<'_>, robots: &Robots, near_misses: &NearMisses<'_>, id: usize, failure: &Failure<'_>) -> Diagnostic {
+fn failed(
+    subject: &Subject<'_>,
+    robots: &Robots,
+    near_misses: &NearMisses<'_>,
+    id: usize,
+    failure: &Failure<'_>,
+) -> Diagnostic {
     let (config, entry, crawler) = (subject.config, &subject.config.entries[id], failure.crawlers[0]);
     let tokens = crawlers::tokens(failure.crawlers.iter().copied());
-    let is_whole_entry = entry.alternatives.len() == 1 && crawler.dialect().path(&entry.text) == failure.example;
+    let is_whole_entry =
+        entry.alternatives.len() == 1 && crawler.dialect().path(&entry.text) == failure.example;
     let url = if is_whole_entry { "it".into() } else { code(&failure.example) };
     let (demand, fact) = if entry.allow { ("allowed", "blocked") } else { ("kept from", "allowed") };
-    let message = format!("{} must be {demand} {}, but {url} is {fact}", crawlers::describe(&tokens), code(&entry.text));
+    let message = format!(
+        "{} must be {demand} {}, but {url} is {fact}",
+        crawlers::describe(&tokens),
+        code(&entry.text)
+    );
 
     let mut diagnostic = match &failure.rule {
         Some(rule) => Diagnostic::new(Check::ExpectationFailed, robots.place(rule.value.clone()), message)
@@ -87,7 +115,8 @@ fn failed(subject: &Subject<'_>, robots: &Robots, near_misses: &NearMisses<'_>, 
     };
     diagnostic.notes.extend(entry.reason.as_deref().map(|reason| format!("reason: {reason}")));
     if failure.rule.as_ref().is_some_and(|rule| robots.is_in_section(&rule.span)) {
-        diagnostic = diagnostic.note("this rule is in the section that Cloudflare puts in front of your file; change it there");
+        diagnostic = diagnostic
+            .note("this rule is in the section that Cloudflare puts in front of your file; change it there");
     }
     for pair in subject.pairs.iter().filter(|pair| pair.new.bytes() == robots.bytes()) {
         let name = &pair.old.file().name;
@@ -104,19 +133,35 @@ fn failed(subject: &Subject<'_>, robots: &Robots, near_misses: &NearMisses<'_>, 
             let glob = config.clauses(crawler.dialect()).glob(failure.clause);
             let value = glob.strip_suffix('*').map_or_else(|| format!("{glob}$"), String::from);
             let group = robots.selected(crawler).map_or(crawler.token(), |(token, _)| token);
-            let group = if robots.selected(crawler).is_none() && tokens.iter().any(|token| token == STAR) { STAR } else { group };
-            diagnostic = diagnostic.help(format!("add {} under {}", code(format!("Disallow: {value}")), code(format!("User-agent: {group}"))));
+            let group = if robots.selected(crawler).is_none() && tokens.iter().any(|token| token == STAR) {
+                STAR
+            } else {
+                group
+            };
+            diagnostic = diagnostic.help(format!(
+                "add {} under {}",
+                code(format!("Disallow: {value}")),
+                code(format!("User-agent: {group}"))
+            ));
         }
     } else if let Some(yaml) = exception(subject, robots, &policy, entry, failure) {
-        diagnostic = diagnostic.help(format!("if the rule is meant, make the exception in {}:", config.name()));
+        diagnostic =
+            diagnostic.help(format!("if the rule is meant, make the exception in {}:", config.name()));
         diagnostic.yaml = Some(yaml);
     }
     diagnostic.witness(tokens, &failure.example)
 }
 
 /// The entry that excuses a rule which takes only a part of a pattern, and so looks deliberate.
-fn exception(subject: &Subject<'_>, robots: &Robots, policy: &Policy, entry: &Entry, failure: &Failure<'_>) -> Option<String> {
-    let (rule, glob) = (failure.rule.as_ref()?, subject.config.clauses(policy.dialect()).glob(failure.clause));
+fn exception(
+    subject: &Subject<'_>,
+    robots: &Robots,
+    policy: &Policy,
+    entry: &Entry,
+    failure: &Failure<'_>,
+) -> Option<String> {
+    let (rule, glob) =
+        (failure.rule.as_ref()?, subject.config.clauses(policy.dialect()).glob(failure.clause));
     let text = config::entry_for_rule(&robots.spell_value(rule), rule.allow)?;
     let mut fits = true;
     for alternative in Entry::expand(&text, rule.allow, &[]).ok()? {
@@ -124,9 +169,13 @@ fn exception(subject: &Subject<'_>, robots: &Robots, policy: &Policy, entry: &En
             fits &= !pattern::matches(own, glob) && (!rule.allow || pattern::matches(glob, own));
         });
     }
-    let is_general = subject.config.sets[entry.set].selectors.iter().all(|selector| matches!(selector, Selector::All | Selector::Star));
+    let is_general = subject.config.sets[entry.set]
+        .selectors
+        .iter()
+        .all(|selector| matches!(selector, Selector::All | Selector::Star));
     let use_star = is_general && failure.crawlers.iter().any(|crawler| crawler.token() == STAR);
-    let is_left = |crawler: &&Crawler| !use_star || !Selector::naming(crawler, robots).contains(&Selector::Star);
+    let is_left =
+        |crawler: &&Crawler| !use_star || !Selector::naming(crawler, robots).contains(&Selector::Star);
     let mut names = crawlers::tokens(failure.crawlers.iter().copied().filter(is_left));
     names.extend(use_star.then(|| STAR.to_owned()));
     let (allow, block) = if rule.allow { (vec![text], vec![]) } else { (vec![], vec![text]) };

@@ -26,13 +26,22 @@ pub struct Judgement {
 pub fn judge(subject: &Subject<'_>, pair: &Pair, evidence: &Evidence) -> Judgement {
     let Subject { config, prover, .. } = subject;
     let accepts = Accepts::new(config);
-    let is_closed = |robots: &Robots, token| matches!(access::closing_rule(&robots.policy(&Crawler::named(token)), prover), Ok(Some(_)));
-    let reopens = MAIN_SEARCH.into_iter().any(|token| is_closed(&pair.old, token) && !is_closed(&pair.new, token));
+    let is_closed = |robots: &Robots, token| {
+        matches!(access::closing_rule(&robots.policy(&Crawler::named(token)), prover), Ok(Some(_)))
+    };
+    let reopens =
+        MAIN_SEARCH.into_iter().any(|token| is_closed(&pair.old, token) && !is_closed(&pair.new, token));
 
     let (mut builder, mut used_accepts) = (Builder::new(pair, evidence, prover), HashSet::default());
     let classes = subject.audience.classes(|crawler| {
-        let policies = [Some(&pair.old), Some(&pair.new), pair.base.as_ref()].map(|file| file.map(|file| file.policy_key(crawler)));
-        (policies, Demands::standing(config, crawler, &pair.new), accepts.limited_to(crawler, pair), accepts.of_regrouping(crawler, pair))
+        let policies = [Some(&pair.old), Some(&pair.new), pair.base.as_ref()]
+            .map(|file| file.map(|file| file.policy_key(crawler)));
+        (
+            policies,
+            Demands::standing(config, crawler, &pair.new),
+            accepts.limited_to(crawler, pair),
+            accepts.of_regrouping(crawler, pair),
+        )
     });
     for class in classes {
         let (crawler, regrouping) = (class[0], accepts.of_regrouping(class[0], pair));
@@ -52,7 +61,8 @@ pub fn judge(subject: &Subject<'_>, pair: &Pair, evidence: &Evidence) -> Judgeme
             baseline_fails: RefCell::default(),
             prover,
         };
-        builder.add(&class, &flips, &|search| if regrouping.is_empty() { gate.worst(search) } else { Ok(None) });
+        builder
+            .add(&class, &flips, &|search| if regrouping.is_empty() { gate.worst(search) } else { Ok(None) });
     }
     let comparison = builder.finish();
     let (diagnostics, acceptances) = undeclared::report(subject, pair, &comparison);
@@ -76,19 +86,31 @@ impl Gate<'_> {
         let Search { flips, cause, .. } = *search;
         let allows_now = cause.allows_now();
         let excuses = |rule: &Rule, is_new: bool| {
-            self.accepted.contains_key(&(is_new, rule.id)) || !is_new && self.reopened.is_some_and(|closing| closing.id == rule.id)
+            self.accepted.contains_key(&(is_new, rule.id))
+                || !is_new && self.reopened.is_some_and(|closing| closing.id == rule.id)
         };
         let was_all_closed = self.reopened.is_some() && !allows(flips.old.decide(EVERYTHING));
         if excuses(cause.rule, cause.is_gained) || allows_now && was_all_closed {
             return Ok(None);
         }
-        let against = |winner: Option<&Rule>| (search.against)(winner) && !winner.is_some_and(|rule| excuses(rule, !cause.is_gained));
-        let declares = |glob| self.demands.asking(glob, allows_now).is_some_and(|entry| self.fails_in(entry, flips.old));
-        let undeclared = || flips.regions(cause, |region| region.without_any(&self.demands.clauses.index, &declares), against);
+        let against = |winner: Option<&Rule>| {
+            (search.against)(winner) && !winner.is_some_and(|rule| excuses(rule, !cause.is_gained))
+        };
+        let declares =
+            |glob| self.demands.asking(glob, allows_now).is_some_and(|entry| self.fails_in(entry, flips.old));
+        let undeclared = || {
+            flips.regions(cause, |region| region.without_any(&self.demands.clauses.index, &declares), against)
+        };
 
-        let Some(base) = &self.base else { return Ok(search.example(undeclared)?.map(|url| (Status::Undeclared, url))) };
+        let Some(base) = &self.base else {
+            return Ok(search.example(undeclared)?.map(|url| (Status::Undeclared, url)));
+        };
         for (status, verdict) in [(Status::Undeclared, !allows_now), (Status::Drift, allows_now)] {
-            let as_in_base = || undeclared().flat_map(|region| region.split(base, move |winner| allows(winner) == verdict)).map(|(_, part)| part);
+            let as_in_base = || {
+                undeclared()
+                    .flat_map(|region| region.split(base, move |winner| allows(winner) == verdict))
+                    .map(|(_, part)| part)
+            };
             if let Some(url) = search.example(as_in_base)? {
                 return Ok(Some((status, url)));
             }
@@ -98,7 +120,11 @@ impl Gate<'_> {
 
     /// An entry that is not shown to fail declares nothing.
     fn fails_in(&self, entry: usize, baseline: &Policy) -> bool {
-        *self.baseline_fails.borrow_mut().entry(entry).or_insert_with(|| self.demands.fails(entry, baseline, self.prover) == Ok(true))
+        *self
+            .baseline_fails
+            .borrow_mut()
+            .entry(entry)
+            .or_insert_with(|| self.demands.fails(entry, baseline, self.prover) == Ok(true))
     }
 }
 
@@ -116,13 +142,21 @@ impl<'a> Accepts<'a> {
             let Directive { key, value } = &accept.directive;
             let mut values = vec![value.clone()];
             if *key == Key::UserAgent {
-                let tokens = Dialect::ALL.into_iter().flat_map(|dialect| agent_tokens(value.as_bytes(), dialect));
+                let tokens =
+                    Dialect::ALL.into_iter().flat_map(|dialect| agent_tokens(value.as_bytes(), dialect));
                 values.extend(tokens.map(|token| String::from_utf8_lossy(token).into_owned()));
             }
             for value in values {
-                accepts.by_line.entry((accept.is_added, Directive { key: *key, value })).or_default().push(id);
+                accepts
+                    .by_line
+                    .entry((accept.is_added, Directive { key: *key, value }))
+                    .or_default()
+                    .push(id);
             }
-            accept.crawlers.iter().for_each(|selector| accepts.by_selector.entry(selector).or_default().push(id));
+            accept
+                .crawlers
+                .iter()
+                .for_each(|selector| accepts.by_selector.entry(selector).or_default().push(id));
         }
         accepts
     }
@@ -132,8 +166,10 @@ impl<'a> Accepts<'a> {
         if self.by_selector.is_empty() {
             return Vec::new();
         }
-        let selectors = [&pair.old, &pair.new].into_iter().flat_map(|robots| Selector::naming(crawler, robots));
-        let mut ids: Vec<usize> = selectors.filter_map(|selector| self.by_selector.get(&selector)).flatten().copied().collect();
+        let selectors =
+            [&pair.old, &pair.new].into_iter().flat_map(|robots| Selector::naming(crawler, robots));
+        let mut ids: Vec<usize> =
+            selectors.filter_map(|selector| self.by_selector.get(&selector)).flatten().copied().collect();
         ids.sort_unstable();
         ids.dedup();
         ids
@@ -141,17 +177,25 @@ impl<'a> Accepts<'a> {
 
     fn naming(&self, is_added: bool, directive: Directive, limited: &[usize]) -> Vec<usize> {
         let ids = self.by_line.get(&(is_added, directive)).into_iter().flatten().copied();
-        ids.filter(|id| self.config.accepts[*id].crawlers.is_empty() || limited.binary_search(id).is_ok()).collect()
+        ids.filter(|id| self.config.accepts[*id].crawlers.is_empty() || limited.binary_search(id).is_ok())
+            .collect()
     }
 
     /// The entries that name the crawler's change of group.
     fn of_regrouping(&self, crawler: &Crawler, pair: &Pair) -> Vec<usize> {
-        let [old, new] = [&pair.old, &pair.new].map(|robots| robots.selected(crawler).map(|(token, _)| token));
+        let [old, new] =
+            [&pair.old, &pair.new].map(|robots| robots.selected(crawler).map(|(token, _)| token));
         if old == new || self.by_line.is_empty() {
             return Vec::new();
         }
         let limited = self.limited_to(crawler, pair);
-        let named = |is_added, token: &str| self.naming(is_added, Directive { key: Key::UserAgent, value: token.to_ascii_lowercase() }, &limited);
+        let named = |is_added, token: &str| {
+            self.naming(
+                is_added,
+                Directive { key: Key::UserAgent, value: token.to_ascii_lowercase() },
+                &limited,
+            )
+        };
         // Falling back to a group that was there all along does not add it.
         let is_in = |robots: &Robots, token: &&str| robots.reading(crawler.dialect()).named(token).is_some();
         let removed = old.filter(|token| !is_in(&pair.new, token)).map(|token| named(false, token));
@@ -160,14 +204,22 @@ impl<'a> Accepts<'a> {
     }
 
     /// The entries that name each gained or lost rule.
-    fn of_rules(&self, crawler: &Crawler, pair: &Pair, flips: &Flips<'_>) -> HashMap<(bool, usize), Vec<usize>> {
+    fn of_rules(
+        &self,
+        crawler: &Crawler,
+        pair: &Pair,
+        flips: &Flips<'_>,
+    ) -> HashMap<(bool, usize), Vec<usize>> {
         if self.by_line.is_empty() {
             return HashMap::default();
         }
         let limited = self.limited_to(crawler, pair);
         let named = flips.causes().map(|cause| {
             let robots = if cause.is_gained { &pair.new } else { &pair.old };
-            ((cause.is_gained, cause.rule.id), self.naming(cause.is_gained, Directive::of(&robots.spell(cause.rule)), &limited))
+            (
+                (cause.is_gained, cause.rule.id),
+                self.naming(cause.is_gained, Directive::of(&robots.spell(cause.rule)), &limited),
+            )
         });
         named.filter(|(_, ids)| !ids.is_empty()).collect()
     }

@@ -112,7 +112,8 @@ impl<'a> Observer<'a> {
     /// Watches only for flips.
     pub fn of_changes(pairs: &[Pair], audience: &Audience) -> Self {
         let policies = pairs.iter().flat_map(|pair| {
-            let classes = audience.classes(|crawler| (pair.old.policy_key(crawler), pair.new.policy_key(crawler)));
+            let classes =
+                audience.classes(|crawler| (pair.old.policy_key(crawler), pair.new.policy_key(crawler)));
             classes.into_iter().map(|class| (pair.old.policy(class[0]), pair.new.policy(class[0])))
         });
         let changed = policies.filter(|(old, new)| Flips::new(old, new).is_possible()).collect();
@@ -140,7 +141,11 @@ impl<'a> Observer<'a> {
     pub fn see(&mut self, url: &str, has_noindex: &dyn Fn() -> bool) {
         let paths = Dialect::ALL.map(|dialect| dialect.path(url));
         let hash = foldhash::quality::FixedState::default().hash_one(&paths[0]);
-        let is_new = if self.seen.len() < MOST_REMEMBERED { self.seen.insert(hash) } else { !self.seen.contains(&hash) };
+        let is_new = if self.seen.len() < MOST_REMEMBERED {
+            self.seen.insert(hash)
+        } else {
+            !self.seen.contains(&hash)
+        };
         if paths[0] == ROBOTS_PATH {
             return;
         }
@@ -154,16 +159,28 @@ impl<'a> Observer<'a> {
             let Some(rule) = winner.filter(|rule| !rule.allow) else { continue };
             let blocked = evidence.blocked.entry((class, rule.id)).or_insert_with(|| {
                 let [undeclared, newly, cut, noindex] = Default::default();
-                Blocked { rule: rule.clone(), crawlers: searchers.crawlers.clone(), undeclared, newly, cut, noindex }
+                Blocked {
+                    rule: rule.clone(),
+                    crawlers: searchers.crawlers.clone(),
+                    undeclared,
+                    newly,
+                    cut,
+                    noindex,
+                }
             });
             if *noindex {
                 blocked.noindex.add(path);
             } else if is_new && !searchers.demands.must_block(path) {
                 blocked.undeclared.add(path);
-                if searchers.before.iter().any(|files| files.iter().all(|policy| allows(policy.decide(path)))) {
+                if searchers.before.iter().any(|files| files.iter().all(|policy| allows(policy.decide(path))))
+                {
                     blocked.newly.add(path);
                 }
-                let is_blocked_anyway = || !allows(policy.decide_among(path, |other| policy.identity(other) != policy.identity(rule)));
+                let is_blocked_anyway = || {
+                    !allows(
+                        policy.decide_among(path, |other| policy.identity(other) != policy.identity(rule)),
+                    )
+                };
                 if cuts_segment(policy.pattern(rule), path) && !is_blocked_anyway() {
                     blocked.cut.add(path);
                 }
@@ -174,7 +191,13 @@ impl<'a> Observer<'a> {
             let (before, after) = (old.decide(path), new.decide(path));
             if allows(before) != allows(after) {
                 for (is_new, rule) in [(false, before), (true, after)] {
-                    rule.inspect(|rule| evidence.flipped.entry((address(old), address(new), is_new, rule.id)).or_default().add(path));
+                    rule.inspect(|rule| {
+                        evidence
+                            .flipped
+                            .entry((address(old), address(new), is_new, rule.id))
+                            .or_default()
+                            .add(path)
+                    });
                 }
             }
         }
@@ -190,7 +213,10 @@ pub fn cuts_segment(pattern: &str, path: &str) -> bool {
         let after = &path[at + literal.len()..];
         (floats || at == 0)
             && (!literal.starts_with(is_word) || path[..at].ends_with(['/', '?', '&', '=']))
-            && (!literal.ends_with(is_word) || pattern.ends_with('*') || after.is_empty() || after.starts_with(['/', '?', '&', '=']))
+            && (!literal.ends_with(is_word)
+                || pattern.ends_with('*')
+                || after.is_empty()
+                || after.starts_with(['/', '?', '&', '=']))
     };
     !path.match_indices(literal).any(is_clean)
 }

@@ -54,11 +54,17 @@ impl<'a> Subject<'a> {
             baselines.extend(base.take());
         }
         let pair = |old: Arc<Robots>| {
-            let behind = |file: &Arc<Robots>| file.behind_section_of(&old).map_or_else(|| file.clone(), Arc::new);
+            let behind =
+                |file: &Arc<Robots>| file.behind_section_of(&old).map_or_else(|| file.clone(), Arc::new);
             Pair { new: behind(&robots), base: base.as_ref().map(behind), old }
         };
         let pairs: Vec<Pair> = baselines.into_iter().map(pair).collect();
-        let files: Vec<&Robots> = [&robots].into_iter().chain(pairs.iter().map(|pair| &pair.old)).chain(&base).map(|file| &**file).collect();
+        let files: Vec<&Robots> = [&robots]
+            .into_iter()
+            .chain(pairs.iter().map(|pair| &pair.old))
+            .chain(&base)
+            .map(|file| &**file)
+            .collect();
         let audience = Audience::of(&files, config.token_names())?;
         Ok(Self { config, robots, pairs, audience, prover: Prover::default() })
     }

@@ -30,7 +30,11 @@ impl<'a> NearMisses<'a> {
         let (mut globs, mut candidates) = (Vec::new(), Vec::new());
         for (at, line) in self.robots.reading(Dialect::Google).lines.iter().enumerate() {
             let text = self.robots.text(line.span());
-            let Some((_, value)) = intended(&text).filter(|(key, value)| *key == Key::Disallow.name() && !value.is_empty()) else { continue };
+            let Some((_, value)) =
+                intended(&text).filter(|(key, value)| *key == Key::Disallow.name() && !value.is_empty())
+            else {
+                continue;
+            };
             let loose = fold(&rooted(value));
             pattern::each_glob(loose.trim_end_matches(['$', '/']), true, &mut String::new(), |glob| {
                 globs.push(glob.to_owned());
@@ -53,7 +57,11 @@ impl<'a> NearMisses<'a> {
         let misses = tried.filter_map(|candidate| {
             let line = &reading.lines[candidate.line];
             let is_read = self.robots.reads(crawler, line.name.start);
-            let why = if is_read { difference(&candidate.value, url)? } else { self.unread(candidate, line, crawler, url)? };
+            let why = if is_read {
+                difference(&candidate.value, url)?
+            } else {
+                self.unread(candidate, line, crawler, url)?
+            };
             Some((!is_read, line, why))
         });
         match misses.min_by_key(|(is_unread, ..)| *is_unread) {
@@ -61,23 +69,35 @@ impl<'a> NearMisses<'a> {
                 let own_group = self.robots.agent_line(crawler).filter(|_| is_unread);
                 let diagnostic = diagnostic.label(self.robots.place(line.span()), why).help(help);
                 own_group.into_iter().fold(diagnostic, |diagnostic, agent| {
-                    diagnostic.label(self.robots.place(agent.span()), format!("{} reads only this group", crawler.token()))
+                    diagnostic.label(
+                        self.robots.place(agent.span()),
+                        format!("{} reads only this group", crawler.token()),
+                    )
                 })
             }
             None => diagnostic,
         }
     }
 
-    fn unread(&self, candidate: &Candidate, line: &Line, crawler: &Crawler, url: &str) -> Option<(String, String)> {
+    fn unread(
+        &self,
+        candidate: &Candidate,
+        line: &Line,
+        crawler: &Crawler,
+        url: &str,
+    ) -> Option<(String, String)> {
         // Another crawler's ban on the whole site was not meant for this one.
         let is_general = candidate.value != "/" || self.robots.reads(&Crawler::named(STAR), line.name.start);
         let token = crawler.token();
         let help = match self.robots.selected(crawler) {
             Some((group, _)) => format!("repeat the rule under {}", code(format!("User-agent: {group}"))),
             None if crawler.falls_back_to_star() => "repeat the rule under `User-agent: *`".into(),
-            None => format!("{token} ignores `*`; repeat the rule under {}", code(format!("User-agent: {token}"))),
+            None => {
+                format!("{token} ignores `*`; repeat the rule under {}", code(format!("User-agent: {token}")))
+            }
         };
-        (is_general && rule_matches(&candidate.value, url)).then(|| (format!("this is not in a group that {token} reads"), help))
+        (is_general && rule_matches(&candidate.value, url))
+            .then(|| (format!("this is not in a group that {token} reads"), help))
     }
 }
 
@@ -93,7 +113,10 @@ fn difference(value: &str, url: &str) -> Option<(String, String)> {
     } else if both(decoded) {
         ("this differs in percent-encoding", "add a rule that is encoded as the URL is")
     } else if both(|path| without_language(path).to_owned()) {
-        ("this differs by a language prefix", "a rule matches from the start of the path; add one for each language")
+        (
+            "this differs by a language prefix",
+            "a rule matches from the start of the path; add one for each language",
+        )
     } else {
         return None;
     };
@@ -102,8 +125,11 @@ fn difference(value: &str, url: &str) -> Option<(String, String)> {
 
 fn rule_matches(value: &str, url: &str) -> bool {
     let (exact, mut found) = (value.strip_suffix('$'), false);
-    let (text, url) = (Dialect::Google.encoded(exact.unwrap_or(value).as_bytes()), Dialect::Google.encoded(url.as_bytes()));
-    pattern::each_glob(&text, exact.is_none(), &mut String::new(), |glob| found |= pattern::matches(glob, &url));
+    let (text, url) =
+        (Dialect::Google.encoded(exact.unwrap_or(value).as_bytes()), Dialect::Google.encoded(url.as_bytes()));
+    pattern::each_glob(&text, exact.is_none(), &mut String::new(), |glob| {
+        found |= pattern::matches(glob, &url)
+    });
     found
 }
 

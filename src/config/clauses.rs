@@ -42,7 +42,8 @@ impl Clauses {
             if entries[clauses.all[id].entry].allow {
                 let glob = clauses.glob(id);
                 let blocks = clauses.covering(glob).filter(|&outer| !entries[clauses.all[outer].entry].allow);
-                let inside = blocks.map(|outer| (clauses.all[outer].entry, !pattern::matches(glob, clauses.glob(outer))));
+                let inside = blocks
+                    .map(|outer| (clauses.all[outer].entry, !pattern::matches(glob, clauses.glob(outer))));
                 let mut inside: Vec<(usize, bool)> = inside.collect();
                 inside.sort_unstable_by_key(|&(entry, strictly)| (entry, !strictly));
                 inside.dedup_by_key(|(entry, _)| *entry);

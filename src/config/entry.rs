@@ -28,9 +28,16 @@ impl Entry {
     /// The alternatives that `text` stands for. The error is a message and its help.
     pub fn expand(text: &str, allow: bool, live: &[Url]) -> Result<Vec<String>, (String, String)> {
         if text.len() > LONGEST {
-            return Err((format!("this entry is longer than {} bytes", number(LONGEST)), "shorten it with `*`".into()));
+            return Err((
+                format!("this entry is longer than {} bytes", number(LONGEST)),
+                "shorten it with `*`".into(),
+            ));
         }
-        if text.split_whitespace().skip(1).any(|word| word.starts_with(['/', '*']) || pattern::is_absolute_url(word)) {
+        if text
+            .split_whitespace()
+            .skip(1)
+            .any(|word| word.starts_with(['/', '*']) || pattern::is_absolute_url(word))
+        {
             let help = "a dash is missing before the second path; for a space inside a URL, write `%20`";
             return Err((format!("{} is several paths in one item", code(text)), help.into()));
         }
@@ -42,7 +49,8 @@ impl Entry {
                     waiting.extend(choices.into_iter().rev().map(with));
                 }
                 Some(_) => {
-                    let message = format!("this entry has more than {} alternatives", number(MOST_ALTERNATIVES));
+                    let message =
+                        format!("this entry has more than {} alternatives", number(MOST_ALTERNATIVES));
                     return Err((message, "split it, or use `*`".into()));
                 }
                 None => done.push(whole_path(&text, allow, live)?),
@@ -87,10 +95,14 @@ fn whole_path(text: &str, allow: bool, live: &[Url]) -> Result<String, (String, 
             return Err(("this URL is not on a `live` host".into(), help.into()));
         }
     } else if !text.starts_with(['/', '*']) {
-        let help = format!("write {}; if it is the end of an item with a comma, quote it whole", code(format!("/{text}")));
+        let help = format!(
+            "write {}; if it is the end of an item with a comma, quote it whole",
+            code(format!("/{text}"))
+        );
         return Err((format!("{} does not start with `/`, `*` or a scheme", code(text)), help));
     }
-    let (path, fragment) = rest.split_once('#').map_or((rest, None), |(path, fragment)| (path, Some(fragment)));
+    let (path, fragment) =
+        rest.split_once('#').map_or((rest, None), |(path, fragment)| (path, Some(fragment)));
     let root = if path.starts_with(['/', '*']) { "" } else { "/" };
     let path = format!("{root}{path}");
     Ok(match path.strip_suffix('$') {
@@ -144,7 +156,9 @@ mod tests {
 
     #[test]
     fn a_rule_becomes_the_entry_with_the_same_urls() {
-        for (rule, entry) in [("/a/", "/a/"), ("/a", "/a*"), ("/a$", "/a"), ("/a/$", "/a/$"), ("/*?s=", "/*?s=*")] {
+        for (rule, entry) in
+            [("/a/", "/a/"), ("/a", "/a*"), ("/a$", "/a"), ("/a/$", "/a/$"), ("/*?s=", "/*?s=*")]
+        {
             assert_eq!(entry_for_rule(rule, false).unwrap(), entry);
         }
         assert_eq!(entry_for_rule("/a/", true).unwrap(), "/a/*");

@@ -9,6 +9,7 @@ mod selector;
 mod write;
 mod yaml;
 
+use std::io::Read;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
@@ -31,6 +32,16 @@ pub const DEFAULT_NAME: &str = "robotslint.yaml";
 
 /// The largest file that is read.
 pub const SIZE_LIMIT: u64 = 16 << 20;
+
+/// The file in UTF-8. YAML may be UTF-16 too, which is how Windows PowerShell saves it.
+pub fn decoded(file: &File) -> std::io::Result<Arc<File>> {
+    let mut bytes = Vec::with_capacity(file.bytes.len());
+    encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .build(&file.bytes[..])
+        .read_to_end(&mut bytes)?;
+    Ok(file.with_bytes(bytes))
+}
 
 /// A value and where it was written.
 #[derive(Clone, Debug)]
@@ -104,7 +115,9 @@ impl Directive {
         let part = |span: Span| String::from_utf8_lossy(&text.as_bytes()[span]);
         let mut value = String::new();
         match line.key {
-            Key::Allow | Key::Disallow => normalise(&text.as_bytes()[line.value], Dialect::Google, &mut value),
+            Key::Allow | Key::Disallow => {
+                normalise(&text.as_bytes()[line.value], Dialect::Google, &mut value)
+            }
             Key::UserAgent => value = part(line.value).to_ascii_lowercase(),
             _ => value = format!("{}:{}", part(line.name).to_ascii_lowercase(), part(line.value)),
         }
@@ -122,8 +135,19 @@ impl Config {
         self.file.as_ref().map_or(DEFAULT_NAME, |file| &file.name)
     }
 
+    /// The path of robots.txt from this file's folder.
+    pub fn robots_path(&self) -> &str {
+        self.robots.as_ref().map_or("robots.txt", |robots| &robots.value)
+    }
+
     pub fn clauses(&self, dialect: Dialect) -> &Clauses {
         self.clauses[dialect as usize].get_or_init(|| Clauses::new(&self.entries, dialect))
+    }
+
+    /// Whether `rules` or `ignore` can keep a finding of this check from being an error.
+    pub fn may_waive(&self, check: Check) -> bool {
+        self.levels.get(&check).is_some_and(|&level| level != Some(Level::Error))
+            || self.ignores.iter().any(|ignore| ignore.check == check)
     }
 
     pub fn is_live_host(&self, url: &Url) -> bool {

@@ -41,7 +41,8 @@ struct Reader {
 impl Reader {
     fn error(&mut self, span: &Span, message: impl Into<String>, help: impl Into<String>) {
         if self.errors.len() < MOST_ERRORS {
-            self.errors.push(Diagnostic::new(Check::InvalidConfig, self.config.place(span), message).help(help));
+            self.errors
+                .push(Diagnostic::new(Check::InvalidConfig, self.config.place(span), message).help(help));
         }
     }
 
@@ -50,7 +51,11 @@ impl Reader {
     }
 
     /// The values of `keys` in a map. `None` if it has any other key, so that one slip gives one error.
-    fn fields<'n, const N: usize>(&mut self, node: &'n Node, keys: [&str; N]) -> Option<[Option<&'n Node>; N]> {
+    fn fields<'n, const N: usize>(
+        &mut self,
+        node: &'n Node,
+        keys: [&str; N],
+    ) -> Option<[Option<&'n Node>; N]> {
         let known = || format!("the keys here are {}", words::list(&keys.map(code), N));
         let Value::Map(pairs) = &node.value else {
             self.error(&node.span, "expected `key: value` pairs", known());
@@ -61,11 +66,17 @@ impl Reader {
             let name = key.key_name();
             let (message, help) = match keys.iter().position(|known| *known == name) {
                 Some(at) if values[at].replace(value).is_none() => continue,
-                Some(_) => (format!("{} is given twice", code(&name)), "put all its items under the first".into()),
+                Some(_) => {
+                    (format!("{} is given twice", code(&name)), "put all its items under the first".into())
+                }
                 None => {
                     let synonym = name.replace("disallow", "block").replace("user-agent", "crawler");
-                    let meant = words::closest(&synonym, keys, 2).or_else(|| words::closest(&format!("must-{synonym}"), keys, 1));
-                    (format!("unknown key {}", code(&name)), meant.map_or_else(known, |key| format!("did you mean `{key}`?")))
+                    let meant = words::closest(&synonym, keys, 2)
+                        .or_else(|| words::closest(&format!("must-{synonym}"), keys, 1));
+                    (
+                        format!("unknown key {}", code(&name)),
+                        meant.map_or_else(known, |key| format!("did you mean `{key}`?")),
+                    )
                 }
             };
             self.error(&key.span, message, help);
@@ -79,7 +90,9 @@ impl Reader {
             Value::Text(text) if !text.trim().is_empty() => {
                 return Some(Located { value: text.trim().to_owned(), span: node.span.clone() });
             }
-            Value::Map(_) => ("YAML reads this as a map, not as text", "quote it, or drop the space after the colon"),
+            Value::Map(_) => {
+                ("YAML reads this as a map, not as text", "quote it, or drop the space after the colon")
+            }
             Value::List(_) => ("expected one value, not a list", "if the brackets are part of it, quote it"),
             _ => ("this value is empty", "fill it in or remove it"),
         };
@@ -93,13 +106,20 @@ impl Reader {
 
     fn root(&mut self, root: &Node) {
         if matches!(root.value, Value::Null) {
-            return self.error(&root.span, "this file holds no settings", "delete it and run `robotslint init`");
+            return self.error(
+                &root.span,
+                "this file holds no settings",
+                "delete it and run `robotslint init`",
+            );
         }
         let keys = ["robots", "live", "urls", "expect", "accept", "rules", "ignore"];
-        let Some([robots, live, urls, expect, accept, rules, ignore]) = self.fields(root, keys) else { return };
+        let Some([robots, live, urls, expect, accept, rules, ignore]) = self.fields(root, keys) else {
+            return;
+        };
         self.config.robots = robots.and_then(|node| self.text(node));
         for text in self.texts(live) {
-            let url = robots_url(&text.value).map_err(|why| (why, "write an origin, as in `https://www.example.com`".into()));
+            let url = robots_url(&text.value)
+                .map_err(|why| (why, "write an origin, as in `https://www.example.com`".into()));
             let url = self.checked(&text.span, url);
             self.config.live.extend(url);
         }
@@ -125,11 +145,20 @@ impl Reader {
     }
 
     fn expectation(&mut self, node: &Node) -> Option<()> {
-        let [crawlers, allow, block, reason] = self.fields(node, ["crawlers", "must-allow", "must-block", "reason"])?;
+        let [crawlers, allow, block, reason] =
+            self.fields(node, ["crawlers", "must-allow", "must-block", "reason"])?;
         if items(crawlers).is_empty() {
-            self.error(&node.span, "this entry names no crawlers", "add `crawlers: all`, or a name such as `Googlebot`");
+            self.error(
+                &node.span,
+                "this entry names no crawlers",
+                "add `crawlers: all`, or a name such as `Googlebot`",
+            );
         } else if items(allow).is_empty() && items(block).is_empty() {
-            self.error(&node.span, "this entry asserts nothing", "add paths under `must-allow` or `must-block`");
+            self.error(
+                &node.span,
+                "this entry asserts nothing",
+                "add paths under `must-allow` or `must-block`",
+            );
         }
         let selectors = self.selectors(crawlers);
         let set = self.set_of(selectors);
@@ -139,10 +168,20 @@ impl Reader {
                 if self.patterns > MOST_PATTERNS || self.pattern_bytes > MOST_PATTERN_BYTES {
                     return None;
                 }
-                let Some(alternatives) = self.checked(&span, Entry::expand(&text, allow, &self.config.live)) else { continue };
+                let Some(alternatives) = self.checked(&span, Entry::expand(&text, allow, &self.config.live))
+                else {
+                    continue;
+                };
                 self.count_patterns(&span, &alternatives);
                 self.config.sets[set].entries.push(self.config.entries.len());
-                self.config.entries.push(Entry { allow, text, span, set, reason: reason.clone(), alternatives });
+                self.config.entries.push(Entry {
+                    allow,
+                    text,
+                    span,
+                    set,
+                    reason: reason.clone(),
+                    alternatives,
+                });
             }
         }
         Some(())
@@ -152,7 +191,10 @@ impl Reader {
         self.patterns += alternatives.len();
         self.pattern_bytes += alternatives.iter().map(String::len).sum::<usize>();
         if self.patterns > MOST_PATTERNS || self.pattern_bytes > MOST_PATTERN_BYTES {
-            let message = format!("the entries expand to more than {} patterns or 64 MiB", words::number(MOST_PATTERNS));
+            let message = format!(
+                "the entries expand to more than {} patterns or 64 MiB",
+                words::number(MOST_PATTERNS)
+            );
             self.error(span, message, "use `*` in place of long lists of alternatives");
         }
     }
@@ -184,13 +226,20 @@ impl Reader {
             self.error(&empty.span, "this list of crawlers is empty", "remove the key to mean every crawler");
         }
         let crawlers = self.selectors(crawlers);
-        self.config.accepts.push(Accept { is_added: added.is_some(), directive, crawlers, span, extent: node.span.clone() });
+        self.config.accepts.push(Accept {
+            is_added: added.is_some(),
+            directive,
+            crawlers,
+            span,
+            extent: node.span.clone(),
+        });
         Some(())
     }
 
     fn check(&mut self, node: &Node) -> Option<Check> {
         let name = self.text(node)?.value;
-        let check = Check::named(&name).map_err(|help| (format!("there is no check named {}", code(&name)), help));
+        let check =
+            Check::named(&name).map_err(|help| (format!("there is no check named {}", code(&name)), help));
         let check = self.checked(&node.span, check)?;
         if check.is_mandatory() {
             let message = format!("`{}` cannot be lowered or ignored", check.name());
@@ -201,13 +250,21 @@ impl Reader {
 
     fn levels(&mut self, node: &Node) {
         let Value::Map(pairs) = &node.value else {
-            return self.error(&node.span, "expected `check: level` pairs", "write, for example, `assets-blocked: error`");
+            return self.error(
+                &node.span,
+                "expected `check: level` pairs",
+                "write, for example, `assets-blocked: error`",
+            );
         };
         for (key, value) in pairs {
             let (Some(check), name) = (self.check(key), value.key_name()) else { continue };
             let level = Level::ALL.into_iter().find(|level| level.name() == name);
             if level.is_none() && name != "off" {
-                self.error(&value.span, format!("{} is no level", code(name)), "write `error`, `warning`, `note` or `off`");
+                self.error(
+                    &value.span,
+                    format!("{} is no level", code(name)),
+                    "write `error`, `warning`, `note` or `off`",
+                );
             } else if self.config.levels.insert(check, level).is_some() {
                 self.error(&key.span, format!("`{}` is given twice", check.name()), "keep one");
             }
@@ -221,8 +278,14 @@ impl Reader {
             return None;
         };
         let (check, line) = (self.check(rule)?, line.and_then(|node| self.text(node)));
-        if let Some(number) = line.as_ref().filter(|line| line.value.bytes().all(|byte| byte.is_ascii_digit())) {
-            self.error(&number.span, "`line` takes the line's text, not its number", "write, for example, `\"Disallow: /search\"`");
+        if let Some(number) =
+            line.as_ref().filter(|line| line.value.bytes().all(|byte| byte.is_ascii_digit()))
+        {
+            self.error(
+                &number.span,
+                "`line` takes the line's text, not its number",
+                "write, for example, `\"Disallow: /search\"`",
+            );
         }
         let span = line.as_ref().map_or(&rule.span, |line| &line.span).clone();
         self.config.ignores.push(Ignore { check, line: line.map(|line| Directive::of(&line.value)), span });
@@ -240,17 +303,29 @@ impl Reader {
         }
         let both_ways = entries.iter().filter(|entry| entry.allow).filter_map(|allow| {
             let shares_crawlers = |block: &&&Entry| {
-                sets[block.set].selectors.iter().any(|selector| sets[allow.set].selectors.binary_search(selector).is_ok())
+                sets[block.set]
+                    .selectors
+                    .iter()
+                    .any(|selector| sets[allow.set].selectors.binary_search(selector).is_ok())
             };
             // `/docs/$` is the way to open a folder's own page, so only its text is compared.
-            let paths = allow.alternatives.iter().filter(|path| !(allow.text.ends_with('$') && path.ends_with('/')));
-            let block = paths.chain([&allow.text]).filter_map(|path| blocks.get(path.as_str())).flatten().find(shares_crawlers)?;
+            let paths =
+                allow.alternatives.iter().filter(|path| !(allow.text.ends_with('$') && path.ends_with('/')));
+            let block = paths
+                .chain([&allow.text])
+                .filter_map(|path| blocks.get(path.as_str()))
+                .flatten()
+                .find(shares_crawlers)?;
             let help = match &allow.text {
-                text if text.ends_with('/') => format!("remove one, or write {} to open that page alone", code(format!("{}$", pattern::split_url(text).1))),
+                text if text.ends_with('/') => format!(
+                    "remove one, or write {} to open that page alone",
+                    code(format!("{}$", pattern::split_url(text).1))
+                ),
                 _ => "remove one, or name the crawlers of the exception more narrowly".into(),
             };
             let message = format!("{} is required both ways of the same crawlers", code(&allow.text));
-            let error = Diagnostic::new(Check::InvalidConfig, self.config.place(&allow.span), message).mark("must be allowed");
+            let error = Diagnostic::new(Check::InvalidConfig, self.config.place(&allow.span), message)
+                .mark("must be allowed");
             Some(error.label(self.config.place(&block.span), "must be blocked").help(help))
         });
         self.errors.extend(both_ways.take(MOST_ERRORS));

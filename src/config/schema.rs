@@ -7,15 +7,12 @@ use crate::crawlers::{MAIN_SEARCH, PURPOSES, STAR};
 
 pub fn schema() -> Value {
     let text = |description: &str| json!({ "type": "string", "description": description });
-    let some = |item: Value, description: &str| {
-        json!({ "description": description, "anyOf": [item, { "type": ["array", "null"], "items": item }] })
-    };
-    let object = |properties: Value, needs: Value| {
-        json!({ "type": "object", "additionalProperties": false, "properties": properties, "allOf": [needs] })
-    };
+    let some = |item: Value, description: &str| json!({ "description": description, "anyOf": [item, { "type": ["array", "null"], "items": item }] });
+    let object = |properties: Value, needs: Value| json!({ "type": "object", "additionalProperties": false, "properties": properties, "allOf": [needs] });
     let names = ["all", STAR].into_iter().chain(MAIN_SEARCH).map(String::from);
     let names: Vec<String> = names.chain(PURPOSES.map(|purpose| format!("all:{purpose}"))).collect();
-    let crawlers = some(json!({ "type": "string", "examples": names }), "Product tokens, `all:PURPOSE`, `*` or `all`");
+    let crawlers =
+        some(json!({ "type": "string", "examples": names }), "Product tokens, `all:PURPOSE`, `*` or `all`");
     let path = json!({ "type": "string", "pattern": "^\\s*([/*{]|[hH][tT][tT][pP][sS]?://)" });
     let allow = some(path.clone(), "Paths and patterns that these crawlers must be able to fetch");
     let block = some(path, "Paths and patterns that they must not fetch; a final `/` takes in all below");

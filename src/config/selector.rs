@@ -46,11 +46,19 @@ impl Selector {
             "all" => Ok(Self::All),
             STAR => Ok(Self::Star),
             token if is_listed(token) => Ok(Self::Token(lower)),
-            token if purpose(token).is_some() => refuse(format!("for the crawlers of a purpose, write `all:{token}`")),
-            token if token.contains(',') || token.contains(' ') && token.split_whitespace().all(is_listed) => {
+            token if purpose(token).is_some() => {
+                refuse(format!("for the crawlers of a purpose, write `all:{token}`"))
+            }
+            token
+                if token.contains(',') || token.contains(' ') && token.split_whitespace().all(is_listed) =>
+            {
                 refuse("write several as a list: `[Googlebot, bingbot]`".into())
             }
-            token if token.is_empty() || token.contains(['/', '*', ':', '#']) || token.contains(char::is_control) => {
+            token
+                if token.is_empty()
+                    || token.contains(['/', '*', ':', '#'])
+                    || token.contains(char::is_control) =>
+            {
                 refuse("write a name such as `Googlebot`, or `all`, `all:PURPOSE` or `\"*\"`".into())
             }
             _ => Ok(Self::Token(lower)),
@@ -64,7 +72,8 @@ impl Selector {
             return selectors;
         }
         let selected = robots.selected(crawler).map(|(token, _)| token);
-        let is_star = crawler.is_main_search() || selected.map_or(crawler.falls_back_to_star(), |token| token == STAR);
+        let is_star =
+            crawler.is_main_search() || selected.map_or(crawler.falls_back_to_star(), |token| token == STAR);
         selectors.extend(crawler.purpose().map(Self::Purpose));
         selectors.extend(is_star.then_some(Self::Star));
         selectors.extend((is_star || selected.is_some()).then_some(Self::All));

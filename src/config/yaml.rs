@@ -31,14 +31,16 @@ pub enum Value {
 pub fn parse(file: &Arc<File>) -> Result<Node, Box<Diagnostic>> {
     let text = str::from_utf8(&file.bytes[file.start()..]).map_err(|error| {
         let at = file.start() + error.valid_up_to();
-        Diagnostic::new(Check::InvalidConfig, Place::new(file, at..at + 1), "this file is not UTF-8").help("save it as UTF-8")
+        Diagnostic::new(Check::InvalidConfig, Place::new(file, at..at + 1), "this file is not UTF-8")
+            .help("save it as UTF-8")
     })?;
     // The size limit of the file bounds these; aliases have limits of their own.
     let budget = serde_saphyr::budget! { enforce_alias_anchor_ratio: false, max_events: 12_000_000, max_nodes: 6_000_000 };
     let options = serde_saphyr::options! {
         budget: budget, with_snippet: false, reject_unsupported_tags: true, strict_booleans: true,
     };
-    let root: Option<Node> = serde_saphyr::from_str_with_options(text, options).map_err(|error| syntax_error(file, text, &error))?;
+    let root: Option<Node> = serde_saphyr::from_str_with_options(text, options)
+        .map_err(|error| syntax_error(file, text, &error))?;
     let mut root = root.unwrap_or(Node { value: Value::Null, span: 0..0 });
     root.settle(file);
     Ok(root)
@@ -52,17 +54,24 @@ fn syntax_error(file: &Arc<File>, text: &str, error: &Error) -> Diagnostic {
     let rendered = error.render_with_formatter(&UserMessageFormatter);
     let said = words::shortened(rendered.rsplit_once(" at line ").map_or(&rendered, |(said, _)| said), 200);
     let (message, help) = match error.original_error() {
-        Error::DuplicateMappingKey { key, .. } => {
-            (format!("{} is given twice", code(key.as_deref().unwrap_or("this key"))), "put all its items under the first")
-        }
-        Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => {
-            ("this file nests or repeats more than the limits allow".into(), "write the lists out, without aliases")
-        }
+        Error::DuplicateMappingKey { key, .. } => (
+            format!("{} is given twice", code(key.as_deref().unwrap_or("this key"))),
+            "put all its items under the first",
+        ),
+        Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => (
+            "this file nests or repeats more than the limits allow".into(),
+            "write the lists out, without aliases",
+        ),
         _ if found == '*' || line.trim_end().ends_with(" *") => {
             ("YAML reads a leading `*` as an alias".into(), "quote it, as in `\"*\"` or `\"*.pdf\"`")
         }
-        _ if line.trim_start_matches(' ').starts_with('\t') => (format!("invalid YAML: {said}"), "indent with spaces, not tabs"),
-        _ => (format!("invalid YAML: {said}"), "check the indentation; if a path holds any of `* , : { } [ ]`, quote it"),
+        _ if line.trim_start_matches(' ').starts_with('\t') => {
+            (format!("invalid YAML: {said}"), "indent with spaces, not tabs")
+        }
+        _ => (
+            format!("invalid YAML: {said}"),
+            "check the indentation; if a path holds any of `* , : { } [ ]`, quote it",
+        ),
     };
     let end = (at + found.len_utf8()).min(file.bytes.len());
     Diagnostic::new(Check::InvalidConfig, Place::new(file, at..end), message).help(help)

@@ -21,7 +21,8 @@ pub const POLICY_TOKEN: &str = "__usage_ai-training";
 /// The crawlers whose loss takes a site out of search.
 pub const MAIN_SEARCH: [&str; 2] = ["Googlebot", "bingbot"];
 
-pub const PURPOSES: [&str; 8] = ["search", "ai-training", "ai-search", "user-fetch", "ads", "social", "seo", "archive"];
+pub const PURPOSES: [&str; 8] =
+    ["search", "ai-training", "ai-search", "user-fetch", "ads", "social", "seo", "archive"];
 
 /// One line of the catalogue. `None` is a fact that nobody has confirmed.
 #[derive(Debug, serde::Serialize)]
@@ -77,7 +78,8 @@ impl Crawler {
 
     fn listed(position: usize) -> Self {
         let facts = &CATALOGUE[position];
-        let dialect = if facts.dialect == Dialect::Google.name() { Dialect::Google } else { Dialect::Rfc9309 };
+        let dialect =
+            if facts.dialect == Dialect::Google.name() { Dialect::Google } else { Dialect::Rfc9309 };
         Self { token: facts.token.into(), position: Some(position), dialect }
     }
 
@@ -141,7 +143,8 @@ pub fn tokens<'a>(crawlers: impl IntoIterator<Item = &'a Crawler>) -> Vec<String
 pub fn describe(tokens: &[String]) -> String {
     match tokens.split_last() {
         Some((last, rest)) if last == STAR => {
-            let mut names: Vec<&str> = rest.iter().map(String::as_str).filter(|token| MAIN_SEARCH.contains(token)).collect();
+            let mut names: Vec<&str> =
+                rest.iter().map(String::as_str).filter(|token| MAIN_SEARCH.contains(token)).collect();
             names.push(if names.is_empty() { "crawlers under `*`" } else { "others under `*`" });
             words::list(&names, 3)
         }

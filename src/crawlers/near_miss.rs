@@ -49,7 +49,8 @@ pub fn near_miss(name: &str) -> Option<NearMiss> {
         token.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
     }
     let initial = letters(name).next();
-    let tokens = || CATALOGUE.iter().map(|facts| facts.token).filter(|token| letters(token).next() == initial);
+    let tokens =
+        || CATALOGUE.iter().map(|facts| facts.token).filter(|token| letters(token).next() == initial);
     let brand = BRANDS.iter().find(|(brand, _)| brand.eq_ignore_ascii_case(name)).map(|(_, token)| *token);
     brand
         .or_else(|| tokens().find(|token| letters(token).eq(letters(name))))

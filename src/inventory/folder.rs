@@ -18,7 +18,11 @@ const ESCAPED: &AsciiSet = &CONTROLS.add(b'#').add(b'?').add(b'%');
 /// Build output is usually ignored by git, so nothing is filtered but git's own folder.
 fn walk(folder: &Path, depth: Option<usize>) -> Walk {
     let mut walk = WalkBuilder::new(folder);
-    walk.standard_filters(false).max_depth(depth).sort_by_file_name(Ord::cmp).filter_entry(|entry| entry.file_name() != ".git").build()
+    walk.standard_filters(false)
+        .max_depth(depth)
+        .sort_by_file_name(Ord::cmp)
+        .filter_entry(|entry| entry.file_name() != ".git")
+        .build()
 }
 
 pub fn read(workspace: &Workspace, name: &Path, folder: &Path, sink: &mut Sink<'_>) -> Result<()> {
@@ -28,11 +32,18 @@ pub fn read(workspace: &Workspace, name: &Path, folder: &Path, sink: &mut Sink<'
         if entry.depth() > 1 && entry.file_name().eq_ignore_ascii_case("robots.txt") {
             sink.tally.misplaced.push(name.join(inner));
         }
-        let is_page = inner.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("html") || ending.eq_ignore_ascii_case("htm"));
-        if entry.path_is_symlink() && (entry.path().is_dir() || is_page && workspace.of(folder).confine(entry.path()).is_err()) {
+        let is_page = inner
+            .extension()
+            .is_some_and(|ending| ending.eq_ignore_ascii_case("html") || ending.eq_ignore_ascii_case("htm"));
+        if entry.path_is_symlink()
+            && (entry.path().is_dir() || is_page && workspace.of(folder).confine(entry.path()).is_err())
+        {
             sink.unreadable(format!("{}, a link that is not followed", name.join(inner).display()));
         } else if is_page && !entry.file_type().is_some_and(|kind| kind.is_dir()) {
-            let url: String = inner.iter().map(|part| format!("/{}", utf8_percent_encode(&part.to_string_lossy(), ESCAPED))).collect();
+            let url: String = inner
+                .iter()
+                .map(|part| format!("/{}", utf8_percent_encode(&part.to_string_lossy(), ESCAPED)))
+                .collect();
             let is_index = inner.file_stem().is_some_and(|stem| stem == "index");
             sink.url(if is_index { &url[..=url.rfind('/').unwrap_or(0)] } else { &url }, Some(entry.path()));
         }
@@ -50,7 +61,12 @@ pub fn has_noindex(page: &Path) -> std::io::Result<bool> {
     emitter.naively_switch_states(true);
     Ok(Tokenizer::new_with_emitter(&html, emitter).flatten().any(|token| {
         let Token::StartTag(tag) = token else { return false };
-        let value = |name: &[u8]| tag.attributes.get(name).map(|value| String::from_utf8_lossy(value).to_ascii_lowercase()).unwrap_or_default();
+        let value = |name: &[u8]| {
+            tag.attributes
+                .get(name)
+                .map(|value| String::from_utf8_lossy(value).to_ascii_lowercase())
+                .unwrap_or_default()
+        };
         **tag.name == *b"meta"
             && ["robots", "googlebot", "bingbot"].contains(&value(b"name").trim())
             && value(b"content").split([',', ' ']).any(|word| matches!(word, "noindex" | "none"))
@@ -59,7 +75,9 @@ pub fn has_noindex(page: &Path) -> std::io::Result<bool> {
 
 /// The paths that `pattern` matches, from `base`. A path that exists, or has no wildcard, stands for itself.
 pub fn expand_glob(workspace: &Workspace, base: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
-    let Some(wildcard) = pattern.find(['*', '?', '[', '{']).filter(|_| !base.join(pattern).exists()) else { return Ok(vec![base.join(pattern)]) };
+    let Some(wildcard) = pattern.find(['*', '?', '[', '{']).filter(|_| !base.join(pattern).exists()) else {
+        return Ok(vec![base.join(pattern)]);
+    };
     let (literal, rest) = pattern.split_at(pattern[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
     let glob = GlobBuilder::new(rest).literal_separator(true).build()?.compile_matcher();
     let (start, depth) = (base.join(literal), (!rest.contains("**")).then(|| rest.split('/').count()));

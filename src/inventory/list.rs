@@ -15,7 +15,13 @@ pub fn read(text: &mut dyn BufRead, sink: &mut Sink<'_>) -> Result<()> {
         [] | [b'#', ..] => {}
         [b'"', quoted @ .., b'"'] if quoted.contains(&b'/') => sink.cell(quoted),
         // A title or a column name.
-        heading if sink.tally.urls == before && (!heading.contains(&b'/') || heading.split(|&byte| byte == b'/').next().is_some_and(|start| start.contains(&b' '))) => {}
+        heading
+            if sink.tally.urls == before
+                && (!heading.contains(&b'/')
+                    || heading
+                        .split(|&byte| byte == b'/')
+                        .next()
+                        .is_some_and(|start| start.contains(&b' '))) => {}
         url => sink.cell(url),
     };
     loop {

@@ -78,8 +78,13 @@ impl Sink<'_> {
     fn cell(&mut self, bytes: &[u8]) {
         match str::from_utf8(bytes).map(str::trim) {
             Ok(url) if is_url(url) => self.url(url, None),
-            Ok(text) => self.unreadable(format!("{}, which is no path or full URL", crate::words::code(text))),
-            Err(_) => self.unreadable(format!("{}, which is not UTF-8", crate::words::code(String::from_utf8_lossy(bytes)))),
+            Ok(text) => {
+                self.unreadable(format!("{}, which is no path or full URL", crate::words::code(text)))
+            }
+            Err(_) => self.unreadable(format!(
+                "{}, which is not UTF-8",
+                crate::words::code(String::from_utf8_lossy(bytes))
+            )),
         }
     }
 
@@ -91,7 +96,7 @@ impl Sink<'_> {
     }
 }
 
-fn is_url(text: &str) -> bool {
+pub fn is_url(text: &str) -> bool {
     text.starts_with('/') || pattern::is_absolute_url(text)
 }
 
@@ -100,13 +105,20 @@ impl Reader<'_> {
         let mut sink = Sink { visit, tally: Tally::default() };
         let (children, reach) = self.one(origin, Reach::PrivateToo, &mut sink)?;
         for child in children {
-            let child = self.locate(origin, &child).with_context(|| format!("cannot read {}", origin.name()))?;
+            let child =
+                self.locate(origin, &child).with_context(|| format!("cannot read {}", origin.name()))?;
             let (nested, _) = self.one(&child, reach, &mut sink)?;
-            ensure!(nested.is_empty(), "{} is an index inside the index {}, and one level is the limit", child.name(), origin.name());
+            ensure!(
+                nested.is_empty(),
+                "{} is an index inside the index {}, and one level is the limit",
+                child.name(),
+                origin.name()
+            );
         }
         let Tally { urls, skipped, unreadable, first_unreadable, .. } = &sink.tally;
         if urls + skipped == 0 {
-            let why = if *unreadable > 0 { format!("; it starts with {first_unreadable}") } else { String::new() };
+            let why =
+                if *unreadable > 0 { format!("; it starts with {first_unreadable}") } else { String::new() };
             bail!("{} holds no URL{why}", origin.name());
         }
         Ok(sink.tally)
@@ -115,7 +127,9 @@ impl Reader<'_> {
     /// The sitemaps that it lists, if it is an index, and how far they may lead.
     fn one(&self, origin: &Origin, reach: Reach, sink: &mut Sink<'_>) -> Result<(Vec<String>, Reach)> {
         let mut read = || match (origin, self.http) {
-            (Origin::Path(path, real), _) if real.is_dir() => folder::read(self.workspace, path, real, sink).map(|()| (Vec::new(), reach)),
+            (Origin::Path(path, real), _) if real.is_dir() => {
+                folder::read(self.workspace, path, real, sink).map(|()| (Vec::new(), reach))
+            }
             (Origin::Path(_, real), _) => Ok((stream(std::fs::File::open(real)?, origin, sink)?, reach)),
             (Origin::Stdin, _) => Ok((stream(std::io::stdin().lock(), origin, sink)?, reach)),
             (Origin::Url(url), Some(http)) => {
@@ -133,11 +147,23 @@ impl Reader<'_> {
 
     /// A local index usually has its sitemaps beside it, not yet deployed.
     fn locate(&self, index: &Origin, child: &str) -> Result<Origin> {
-        let url = Url::parse(child).ok().filter(|_| pattern::is_absolute_url(child)).with_context(|| format!("`{child}` is no full URL"))?;
+        let url = Url::parse(child)
+            .ok()
+            .filter(|_| pattern::is_absolute_url(child))
+            .with_context(|| format!("`{child}` is no full URL"))?;
         if let Origin::Path(path, real) = index {
-            let (decoded, workspace) = (percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy(), self.workspace.of(real));
-            let mut endings = decoded.match_indices('/').map(|(at, _)| path.with_file_name(&decoded[at + 1..]));
-            let found = endings.find_map(|beside| Some((workspace.confine(&beside).ok().filter(|found| found.is_file() && found != real)?, beside)));
+            let (decoded, workspace) = (
+                percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy(),
+                self.workspace.of(real),
+            );
+            let mut endings =
+                decoded.match_indices('/').map(|(at, _)| path.with_file_name(&decoded[at + 1..]));
+            let found = endings.find_map(|beside| {
+                Some((
+                    workspace.confine(&beside).ok().filter(|found| found.is_file() && found != real)?,
+                    beside,
+                ))
+            });
             if let Some((real, path)) = found.filter(|_| url.query().is_none()) {
                 return Ok(Origin::Path(path, real));
             }
@@ -156,12 +182,17 @@ fn peek<'r>(mut reader: impl Read + 'r, length: u64) -> std::io::Result<(Vec<u8>
 fn stream<'r>(reader: impl Read + 'r, origin: &Origin, sink: &mut Sink<'_>) -> Result<Vec<String>> {
     let (magic, reader) = peek(reader, 2)?;
     let is_packed = magic == [0x1F, 0x8B];
-    let reader: Box<dyn Read + 'r> = if is_packed { Box::new(flate2::read::MultiGzDecoder::new(reader)) } else { Box::new(reader) };
-    let text = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
+    let reader: Box<dyn Read + 'r> =
+        if is_packed { Box::new(flate2::read::MultiGzDecoder::new(reader)) } else { Box::new(reader) };
+    let text =
+        encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
     let (start, text) = peek(text, SNIFFED)?;
     ensure!(!start.starts_with(b"PK\x03\x04"), "it is a zip or Excel file; unpack it, or export it as CSV");
     let is_xml = start.trim_ascii_start().starts_with(b"<");
-    let mut text = BufReader::with_capacity(SNIFFED as usize, text.take(if is_xml || is_packed { SITEMAP_LIMIT + 1 } else { u64::MAX }));
+    let mut text = BufReader::with_capacity(
+        SNIFFED as usize,
+        text.take(if is_xml || is_packed { SITEMAP_LIMIT + 1 } else { u64::MAX }),
+    );
     let outcome = match table::Layout::of(&start, &origin.name()) {
         _ if is_xml => sitemap::read(&mut text, sink),
         Some(layout) => table::read(&mut text, &layout, sink).map(|()| Vec::new()),

@@ -29,14 +29,18 @@ pub fn read(text: impl BufRead, sink: &mut Sink<'_>) -> Result<Vec<String>> {
             Event::Empty(tag) => atom_link(&tag, open.last().copied(), sink),
             Event::Text(text) => value.push_str(&text),
             Event::CData(text) => value.push_str(&text),
-            Event::GeneralRef(entity) => match (entity.resolve_char_ref()?, resolve_predefined_entity(&entity)) {
-                (Some(character), _) => value.push(character),
-                (None, Some(text)) => value.push_str(text),
-                (None, None) => value.extend(["&", &*entity, ";"]),
-            },
+            Event::GeneralRef(entity) => {
+                match (entity.resolve_char_ref()?, resolve_predefined_entity(&entity)) {
+                    (Some(character), _) => value.push(character),
+                    (None, Some(text)) => value.push_str(text),
+                    (None, None) => value.extend(["&", &*entity, ";"]),
+                }
+            }
             Event::End(_) => match open.pop() {
                 Some(Element::PageUrl) => sink.cell(value.as_bytes()),
-                Some(Element::SitemapUrl) if sitemaps.len() == MOST_SITEMAPS => bail!("it lists more than 50,000 sitemaps"),
+                Some(Element::SitemapUrl) if sitemaps.len() == MOST_SITEMAPS => {
+                    bail!("it lists more than 50,000 sitemaps")
+                }
                 Some(Element::SitemapUrl) => sitemaps.push(value.trim().to_owned()),
                 _ => {}
             },

@@ -21,24 +21,34 @@ pub fn overbroad(cx: &Context<'_>) -> Vec<Diagnostic> {
     let harms = harms(cx);
     let (mut findings, mut seen) = (Vec::new(), HashSet::default());
     for obeyed in &cx.policies {
-        let suspects = sound_disallows(cx, obeyed).filter_map(|rule| Some((rule, kind(obeyed.policy.pattern(rule))?)));
+        let suspects =
+            sound_disallows(cx, obeyed).filter_map(|rule| Some((rule, kind(obeyed.policy.pattern(rule))?)));
         let suspects: Vec<(&Rule, Check)> = suspects.collect();
         if suspects.is_empty() {
             continue;
         }
         let config = cx.subject.config;
-        let standings = grouping::by_key(&obeyed.crawlers, |crawler| Demands::standing(config, crawler, cx.robots));
-        let demands: Vec<Demands<'_>> = standings.iter().map(|class| Demands::of(config, class[0], cx.robots)).collect();
+        let standings =
+            grouping::by_key(&obeyed.crawlers, |crawler| Demands::standing(config, crawler, cx.robots));
+        let demands: Vec<Demands<'_>> =
+            standings.iter().map(|class| Demands::of(config, class[0], cx.robots)).collect();
         for (rule, check) in suspects {
             let (policy, pattern) = (&obeyed.policy, obeyed.policy.pattern(rule));
             let neighbour = neighbour(pattern);
             let glob = format!("{}*", pattern.trim_end_matches('*'));
-            let is_decisive = || {
-                policy.decide(&neighbour).is_some_and(|winner| policy.identity(winner) == policy.identity(rule))
-                    && allows(policy.decide_among(&neighbour, |other| policy.identity(other) != policy.identity(rule)))
-            };
+            let is_decisive =
+                || {
+                    policy
+                        .decide(&neighbour)
+                        .is_some_and(|winner| policy.identity(winner) == policy.identity(rule))
+                        && allows(policy.decide_among(&neighbour, |other| {
+                            policy.identity(other) != policy.identity(rule)
+                        }))
+                };
             let harm = harms.get(&rule.value.start);
-            if (harm.is_some() || is_decisive() && !demands.iter().any(|demands| demands.must_block(&glob))) && seen.insert(rule.span.start) {
+            if (harm.is_some() || is_decisive() && !demands.iter().any(|demands| demands.must_block(&glob)))
+                && seen.insert(rule.span.start)
+            {
                 findings.push(finding(cx, obeyed, rule, check, harm, neighbour));
             }
         }
@@ -57,14 +67,17 @@ fn kind(pattern: &str) -> Option<Check> {
     let (_, literal) = pattern.trim_end_matches(['*', '$']).rsplit_once('*')?;
     let is_word = |c: char| c.is_ascii_alphanumeric();
     let is_loose = literal.starts_with(is_word) || pattern.ends_with(is_word);
-    (is_loose && !pattern.contains(['?', '&', '=']) && !literal.contains('.')).then_some(Check::OverbroadWildcard)
+    (is_loose && !pattern.contains(['?', '&', '=']) && !literal.contains('.'))
+        .then_some(Check::OverbroadWildcard)
 }
 
 /// A URL that the pattern catches inside a word.
 fn neighbour(pattern: &str) -> String {
     let body = pattern.trim_end_matches(['*', '$']).trim_start_matches('/');
     let (body, ending) = match body.rsplit_once('*') {
-        Some((before, last)) if !pattern.ends_with(|c: char| c.is_ascii_alphanumeric()) => (format!("{before}my{last}"), ""),
+        Some((before, last)) if !pattern.ends_with(|c: char| c.is_ascii_alphanumeric()) => {
+            (format!("{before}my{last}"), "")
+        }
         _ if body.ends_with("admin") => (body.to_owned(), "istration"),
         _ => (body.to_owned(), "-guide"),
     };
@@ -76,21 +89,40 @@ fn harms(cx: &Context<'_>) -> HashMap<usize, Harm> {
     let mut harms = HashMap::default();
     let in_baseline = std::cell::LazyCell::new(|| {
         let lines = |robots: &'_ crate::robots::Robots| {
-            robots.reading(Dialect::Google).lines.iter().map(|line| (line.key, robots.bytes()[line.value.clone()].to_vec())).collect::<Vec<_>>()
+            robots
+                .reading(Dialect::Google)
+                .lines
+                .iter()
+                .map(|line| (line.key, robots.bytes()[line.value.clone()].to_vec()))
+                .collect::<Vec<_>>()
         };
-        cx.subject.pairs.iter().map(|pair| lines(&pair.old).into_iter().collect()).collect::<Vec<HashSet<_>>>()
+        cx.subject
+            .pairs
+            .iter()
+            .map(|pair| lines(&pair.old).into_iter().collect())
+            .collect::<Vec<HashSet<_>>>()
     });
-    let own = cx.findings.iter().filter(|finding| std::sync::Arc::ptr_eq(&finding.place.file, cx.robots.file()));
-    for (finding, span, example) in own.filter_map(|finding| Some((finding, finding.place.span.as_ref()?, finding.example.as_ref()?))) {
+    let own =
+        cx.findings.iter().filter(|finding| std::sync::Arc::ptr_eq(&finding.place.file, cx.robots.file()));
+    for (finding, span, example) in
+        own.filter_map(|finding| Some((finding, finding.place.span.as_ref()?, finding.example.as_ref()?)))
+    {
         let pattern = Dialect::Google.encoded(cx.bytes(span));
-        let is_new = || in_baseline.iter().any(|lines| !lines.contains(&(crate::robots::Key::Disallow, cx.bytes(span).to_vec())));
-        let harm = |example: &str, known_as: &str| Harm { example: example.into(), known_as: known_as.into() };
+        let is_new = || {
+            in_baseline
+                .iter()
+                .any(|lines| !lines.contains(&(crate::robots::Key::Disallow, cx.bytes(span).to_vec())))
+        };
+        let harm =
+            |example: &str, known_as: &str| Harm { example: example.into(), known_as: known_as.into() };
         match finding.check {
             Check::ExpectationFailed if is_open_prefix(&pattern) && cuts_segment(&pattern, example) => {
                 harms.insert(span.start, harm(example, ", which must be allowed"));
             }
             Check::UndeclaredChange if is_open_prefix(&pattern) && is_new() => {
-                harms.entry(span.start).or_insert_with(|| harm(&neighbour(&pattern), "; it is new, and nothing declares that"));
+                harms
+                    .entry(span.start)
+                    .or_insert_with(|| harm(&neighbour(&pattern), "; it is new, and nothing declares that"));
             }
             _ => {}
         }
@@ -105,35 +137,67 @@ fn harms(cx: &Context<'_>) -> HashMap<usize, Harm> {
     harms
 }
 
-fn finding(cx: &Context<'_>, obeyed: &Obeyed<'_>, rule: &Rule, check: Check, harm: Option<&Harm>, neighbour: String) -> Diagnostic {
+fn finding(
+    cx: &Context<'_>,
+    obeyed: &Obeyed<'_>,
+    rule: &Rule,
+    check: Check,
+    harm: Option<&Harm>,
+    neighbour: String,
+) -> Diagnostic {
     let (example, known_as) = harm.map_or((neighbour.as_str(), ""), |harm| (&harm.example, &harm.known_as));
     let message = format!("{} also blocks {}{known_as}", code(cx.robots.spell(rule)), code(example));
-    let finding = cx.finding(check, &rule.value, message)
+    let finding = cx
+        .finding(check, &rule.value, message)
         .level(if harm.is_some() { Level::Error } else { check.level() })
-        .showing(cx.robots.agent_line_above(obeyed.crawlers[0], rule).map(|line| cx.robots.place(line.span())))
+        .showing(
+            cx.robots.agent_line_above(obeyed.crawlers[0], rule).map(|line| cx.robots.place(line.span())),
+        )
         .witness(crawlers::tokens(obeyed.crawlers.iter().copied()), example);
     if check == Check::OverbroadWildcard {
-        return finding.mark("matches inside words too").help("put `/` before the word, and `/`, `?` or `$` after it");
+        return finding
+            .mark("matches inside words too")
+            .help("put `/` before the word, and `/`, `?` or `$` after it");
     }
     let (policy, pattern, value) = (&obeyed.policy, obeyed.policy.pattern(rule), cx.robots.spell_value(rule));
     let is_needed = |ending: &&str| {
         let url = format!("{pattern}{}", ending.trim_end_matches('$'));
-        allows(policy.decide_among(&url, |other| other.id != rule.id && policy.pattern(other).strip_prefix(pattern) == Some(ending)))
+        allows(policy.decide_among(&url, |other| {
+            other.id != rule.id && policy.pattern(other).strip_prefix(pattern) == Some(ending)
+        }))
     };
-    let lines: Vec<String> = ["/", "$", "?"].iter().copied().filter(is_needed).map(|ending| format!("Disallow: {value}{ending}")).collect();
-    let finding = finding.mark("matches every path that starts with these letters").help("block the folder and the page only");
-    Diagnostic { fix: Some(Fix { edits: vec![Edit::new(rule.span.clone(), lines.join("\n"))], is_safe: false }), ..finding }
+    let lines: Vec<String> = ["/", "$", "?"]
+        .iter()
+        .copied()
+        .filter(is_needed)
+        .map(|ending| format!("Disallow: {value}{ending}"))
+        .collect();
+    let finding = finding
+        .mark("matches every path that starts with these letters")
+        .help("block the folder and the page only");
+    Diagnostic {
+        fix: Some(Fix { edits: vec![Edit::new(rule.span.clone(), lines.join("\n"))], is_safe: false }),
+        ..finding
+    }
 }
 
 pub fn query_parameter_gap(cx: &Context<'_>) -> Vec<Diagnostic> {
-    let rules = cx.policies.iter().flat_map(|obeyed| sound_disallows(cx, obeyed).map(move |rule| (obeyed, rule)));
+    let rules =
+        cx.policies.iter().flat_map(|obeyed| sound_disallows(cx, obeyed).map(move |rule| (obeyed, rule)));
     let findings = rules.filter_map(|(obeyed, rule)| {
         let (path, query) = obeyed.policy.pattern(rule).split_once('?')?;
-        let name = query.trim_end_matches('*').strip_suffix('=').filter(|name| !name.is_empty() && !name.contains(['*', '&', '=']))?;
+        let name = query
+            .trim_end_matches('*')
+            .strip_suffix('=')
+            .filter(|name| !name.is_empty() && !name.contains(['*', '&', '=']))?;
         let example = format!("/{}?page=2&{name}=1", path.trim_start_matches('/').replace('*', "example"));
         let example = if name == "page" { example.replacen("page=2", "view=2", 1) } else { example };
         allows(obeyed.policy.decide(&example)).then(|| {
-            let message = format!("{} misses {}, where the parameter is not the first", code(cx.robots.spell(rule)), code(&example));
+            let message = format!(
+                "{} misses {}, where the parameter is not the first",
+                code(cx.robots.spell(rule)),
+                code(&example)
+            );
             cx.finding(Check::QueryParameterGap, &rule.value, message)
                 .help(format!("add {}", code(format!("Disallow: {path}?*&{name}="))))
                 .witness(crawlers::tokens(obeyed.crawlers.iter().copied()), example)

@@ -23,20 +23,30 @@ pub fn glued(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let value = cx.bytes(&line.value);
     let starts = memchr::memchr_iter(b':', value).filter_map(|colon| {
         let before = value[..colon].trim_ascii_end();
-        let name = MAIN_DIRECTIVES.iter().find(|name| before.len().checked_sub(name.len()).is_some_and(|at| before[at..].eq_ignore_ascii_case(name.as_bytes())))?;
+        let name = MAIN_DIRECTIVES.iter().find(|name| {
+            before
+                .len()
+                .checked_sub(name.len())
+                .is_some_and(|at| before[at..].eq_ignore_ascii_case(name.as_bytes()))
+        })?;
         let start = before.len() - name.len();
         // Wikis have paths such as `/Sitemap:Index`.
         let stands_apart = value[..start].last().is_none_or(u8::is_ascii_whitespace);
-        (stands_apart || matches!(value.get(colon + 1), Some(b' ' | b'\t' | b'/' | b'*'))).then_some(line.value.start + start)
+        (stands_apart || matches!(value.get(colon + 1), Some(b' ' | b'\t' | b'/' | b'*')))
+            .then_some(line.value.start + start)
     });
     let starts: Vec<usize> = starts.collect();
     let second = *starts.first()?..line.value.end;
     let lost = cx.text(&(second.start..starts.get(1).copied().unwrap_or(second.end)));
-    let message = format!("{} is on the line of another directive, so crawlers do not see it", code(lost.trim()));
+    let message =
+        format!("{} is on the line of another directive, so crawlers do not see it", code(lost.trim()));
     let bounds: Vec<usize> = [line.name.start].into_iter().chain(starts).chain([second.end]).collect();
-    let piece = |pair: &[usize]| cx.text(&(pair[0]..pair[1])).trim().trim_end_matches("\\n").trim_end_matches("\\r").to_owned();
+    let piece = |pair: &[usize]| {
+        cx.text(&(pair[0]..pair[1])).trim().trim_end_matches("\\n").trim_end_matches("\\r").to_owned()
+    };
     let lines: Vec<String> = bounds.windows(2).map(piece).collect();
-    let finding = cx.finding(Check::GluedLines, &second, message).help("give each directive a line of its own");
+    let finding =
+        cx.finding(Check::GluedLines, &second, message).help("give each directive a line of its own");
     Some(cx.rewrite(finding, &line.span(), lines.join("\n"), false))
 }
 
@@ -53,9 +63,17 @@ pub fn missing_colon(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
         _ => is_one_word,
     };
     let is_honoured = line.key.name() == directive && !line.has_colon;
-    let effect = if is_honoured { "Google reads it all the same, but other crawlers need not" } else { "crawlers pass over it" };
+    let effect = if is_honoured {
+        "Google reads it all the same, but other crawlers need not"
+    } else {
+        "crawlers pass over it"
+    };
     is_fitting.then(|| {
-        let finding = cx.finding(Check::MissingColon, &line.span(), format!("{} has no colon after its name; {effect}", code(&text)));
+        let finding = cx.finding(
+            Check::MissingColon,
+            &line.span(),
+            format!("{} has no colon after its name; {effect}", code(&text)),
+        );
         let is_safe = is_honoured || matches!(directive, "Sitemap" | "Crawl-delay");
         cx.rewrite(finding.help("add the colon"), &line.span(), format!("{directive}: {value}"), is_safe)
     })
@@ -69,23 +87,43 @@ pub fn misspelt(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let Some(meant) = meant_directive(&name) else {
         // Google matches keys by their start, so `Disallow-Training: /` closes the site.
         return (line.key != Key::Other).then(|| {
-            let message = format!("Google reads {} as `{}`, and other crawlers pass over it", code(&name), line.key.name());
-            cx.finding(Check::MisspeltDirective, &line.name, message).help(format!("write `{}` if that is meant; else remove the line", line.key.name()))
+            let message = format!(
+                "Google reads {} as `{}`, and other crawlers pass over it",
+                code(&name),
+                line.key.name()
+            );
+            cx.finding(Check::MisspeltDirective, &line.name, message)
+                .help(format!("write `{}` if that is meant; else remove the line", line.key.name()))
         });
     };
     let is_honoured = line.key.name() == meant;
-    let effect = if is_honoured { "Google honours it, but other crawlers need not" } else { "crawlers pass over the line" };
-    let finding = cx.finding(Check::MisspeltDirective, &line.name, format!("{} is a misspelling of `{meant}`; {effect}", code(&name)));
+    let effect = if is_honoured {
+        "Google honours it, but other crawlers need not"
+    } else {
+        "crawlers pass over the line"
+    };
+    let finding = cx.finding(
+        Check::MisspeltDirective,
+        &line.name,
+        format!("{} is a misspelling of `{meant}`; {effect}", code(&name)),
+    );
     Some(finding.help(format!("write `{meant}`")).fix(Edit::new(line.name.clone(), meant), is_honoured))
 }
 
 pub fn invalid_line(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let span = line.span();
-    if span.len() + 8 >= GOOGLE_LINE_LIMIT && line.key.is_rule() && cx.robots.bytes().get(span.end).is_some_and(u8::is_ascii_graphic) {
-        let message = "Google reads only the first 16,663 bytes of this line, and other crawlers may read it all";
+    if span.len() + 8 >= GOOGLE_LINE_LIMIT
+        && line.key.is_rule()
+        && cx.robots.bytes().get(span.end).is_some_and(u8::is_ascii_graphic)
+    {
+        let message =
+            "Google reads only the first 16,663 bytes of this line, and other crawlers may read it all";
         return Some(cx.finding(Check::InvalidLine, &line.name, message).help("shorten the rule with `*`"));
     }
-    let is_key = || line.has_colon && cx.bytes(&line.name).iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte));
+    let is_key = || {
+        line.has_colon
+            && cx.bytes(&line.name).iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte))
+    };
     let is_url = || pattern::is_absolute_url(&cx.text(&span));
     let is_prose = line.key == Key::Invalid || line.key == Key::Other && (!is_key() || is_url());
     let is_blank = || cx.text(&span).chars().all(|c| c.is_whitespace() || c == '\u{FEFF}' || c == '\u{200B}');
@@ -96,7 +134,12 @@ pub fn invalid_line(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
             _ if is_url() => "if it is a sitemap, put `Sitemap:` before it",
             _ => "remove it, or start it with `#` to make it a comment",
         };
-        cx.finding(Check::InvalidLine, &span, format!("{} is no directive, so crawlers pass over it", code(cx.text(&span)))).help(help)
+        cx.finding(
+            Check::InvalidLine,
+            &span,
+            format!("{} is no directive, so crawlers pass over it", code(cx.text(&span))),
+        )
+        .help(help)
     })
 }
 
@@ -111,28 +154,50 @@ pub fn unsupported(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     }
     let shown = code(cx.text(&line.name));
     Some(if is_one_of(&INDEXING, name) {
-        cx.finding(Check::IgnoredDirective, &line.name, format!("search engines ignore {shown} in robots.txt"))
-            .help("use a robots meta tag or an X-Robots-Tag header, on a page that is not blocked")
+        cx.finding(
+            Check::IgnoredDirective,
+            &line.name,
+            format!("search engines ignore {shown} in robots.txt"),
+        )
+        .help("use a robots meta tag or an X-Robots-Tag header, on a page that is not blocked")
     } else {
-        cx.finding(Check::UnknownDirective, &line.name, format!("{shown} is not a directive that the major crawlers document"))
+        cx.finding(
+            Check::UnknownDirective,
+            &line.name,
+            format!("{shown} is not a directive that the major crawlers document"),
+        )
     })
 }
 
 fn ignored_delay(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     // The nearest run of User-agent lines is what the author meant it for.
     const LONGEST_RUN: usize = 500;
-    let above = cx.reading.lines[..cx.reading.lines.partition_point(|other| other.name.start < line.name.start)].iter().rev();
-    let agents = above.take(LONGEST_RUN).skip_while(|line| line.key != Key::UserAgent).take_while(|line| line.key == Key::UserAgent);
+    let above = cx.reading.lines
+        [..cx.reading.lines.partition_point(|other| other.name.start < line.name.start)]
+        .iter()
+        .rev();
+    let agents = above
+        .take(LONGEST_RUN)
+        .skip_while(|line| line.key != Key::UserAgent)
+        .take_while(|line| line.key == Key::UserAgent);
     let mut readers = Vec::new();
     for agent in agents {
-        let token = str::from_utf8(agent_tokens(cx.bytes(&agent.value), Dialect::Rfc9309).last()?).ok().filter(|token| *token != STAR)?;
-        let mut users = Crawler::catalogue().filter(|crawler| crawler.chain().any(|name| name.eq_ignore_ascii_case(token))).peekable();
+        let token = str::from_utf8(agent_tokens(cx.bytes(&agent.value), Dialect::Rfc9309).last()?)
+            .ok()
+            .filter(|token| *token != STAR)?;
+        let mut users = Crawler::catalogue()
+            .filter(|crawler| crawler.chain().any(|name| name.eq_ignore_ascii_case(token)))
+            .peekable();
         users.peek()?;
-        users.all(|crawler| crawler.facts().is_some_and(|facts| facts.crawl_delay == Some(false))).then_some(())?;
+        users
+            .all(|crawler| crawler.facts().is_some_and(|facts| facts.crawl_delay == Some(false)))
+            .then_some(())?;
         readers.push(Crawler::named(token));
     }
     let tokens = Some(crawlers::tokens(&readers)).filter(|tokens| !tokens.is_empty())?;
     let message = format!("`Crawl-delay` has no effect on {}", crawlers::describe(&tokens));
-    let finding = cx.finding(Check::IgnoredDirective, &line.name, message).help("remove it; to slow a crawler down, answer 429 or 503 for a while");
+    let finding = cx
+        .finding(Check::IgnoredDirective, &line.name, message)
+        .help("remove it; to slow a crawler down, answer 429 or 503 for a while");
     Some(Diagnostic { crawlers: tokens, ..finding })
 }

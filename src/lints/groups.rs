@@ -16,7 +16,9 @@ use crate::words::{self, code, count};
 pub fn rule_outside_group(cx: &Context<'_>) -> Vec<Diagnostic> {
     let end = cx.reading.groups.first().map_or(cx.reading.lines.len(), |group| group.lines.start);
     // A spoilt User-agent line has a finding of its own.
-    let is_spoilt_agent = |line: &Line| cx.faulty.contains(&line.name.start) && cx.text(&line.span()).to_lowercase().contains("gent");
+    let is_spoilt_agent = |line: &Line| {
+        cx.faulty.contains(&line.name.start) && cx.text(&line.span()).to_lowercase().contains("gent")
+    };
     let above = cx.reading.lines[..end].iter().take_while(|line| !is_spoilt_agent(line));
     let mut rules = above.filter(|line| line.key.is_rule() && !line.value.is_empty());
     Vec::from_iter(rules.next().map(|first| {
@@ -24,8 +26,12 @@ pub fn rule_outside_group(cx: &Context<'_>) -> Vec<Diagnostic> {
             0 => code(cx.text(&first.span())),
             more => format!("{} and {}", code(cx.text(&first.span())), count(more, "more rule")),
         };
-        cx.finding(Check::RuleOutsideGroup, &first.span(), format!("no crawler obeys {what}, with no User-agent line above"))
-            .help("put `User-agent: *` above")
+        cx.finding(
+            Check::RuleOutsideGroup,
+            &first.span(),
+            format!("no crawler obeys {what}, with no User-agent line above"),
+        )
+        .help("put `User-agent: *` above")
     }))
 }
 
@@ -36,15 +42,30 @@ pub fn merged(cx: &Context<'_>) -> Vec<Diagnostic> {
 fn merged_group(cx: &Context<'_>, group: &Group) -> Option<Diagnostic> {
     let (head, body) = cx.reading.lines[group.lines.clone()].split_at(group.first_rule? - group.lines.start);
     let is_agent = |line: &Line| line.key == Key::UserAgent;
-    let parts = |pair: &[Line]| !is_agent(&pair[0]) && is_agent(&pair[1]) && !cx.faulty.contains(&pair[0].name.start);
+    let parts =
+        |pair: &[Line]| !is_agent(&pair[0]) && is_agent(&pair[1]) && !cx.faulty.contains(&pair[0].name.start);
     let breaks: Vec<usize> = (1..head.len()).filter(|&at| parts(&head[at - 1..=at])).collect();
     let (earlier, last) = head.split_at(*breaks.last()?);
-    let rule = body.iter().filter(|line| line.key.is_rule() && !line.value.is_empty()).min_by_key(|line| line.key != Key::Disallow)?;
+    let rule = body
+        .iter()
+        .filter(|line| line.key.is_rule() && !line.value.is_empty())
+        .min_by_key(|line| line.key != Key::Disallow)?;
 
-    let crawler = |line: &Line| Some(Crawler::named(str::from_utf8(agent_tokens(cx.bytes(&line.value), Dialect::Rfc9309).last()?).ok()?));
-    let meant: HashSet<String> = last.iter().filter(|line| is_agent(line)).filter_map(crawler).map(|crawler| crawler.token().to_lowercase()).collect();
-    let drawn_in = earlier.iter().filter(|line| is_agent(line)).filter_map(|line| Some((line, crawler(line)?)));
-    let drawn_in: Vec<(&Line, Crawler)> = drawn_in.filter(|(_, crawler)| !meant.contains(&crawler.token().to_lowercase())).collect();
+    let crawler = |line: &Line| {
+        Some(Crawler::named(
+            str::from_utf8(agent_tokens(cx.bytes(&line.value), Dialect::Rfc9309).last()?).ok()?,
+        ))
+    };
+    let meant: HashSet<String> = last
+        .iter()
+        .filter(|line| is_agent(line))
+        .filter_map(crawler)
+        .map(|crawler| crawler.token().to_lowercase())
+        .collect();
+    let drawn_in =
+        earlier.iter().filter(|line| is_agent(line)).filter_map(|line| Some((line, crawler(line)?)));
+    let drawn_in: Vec<(&Line, Crawler)> =
+        drawn_in.filter(|(_, crawler)| !meant.contains(&crawler.token().to_lowercase())).collect();
     let matters = |crawler: &Crawler| crawler.token() == STAR || crawler.purpose() == Some("search");
     let (line, victim) = drawn_in.iter().min_by_key(|(_, crawler)| !matters(crawler))?;
 
@@ -57,14 +78,16 @@ fn merged_group(cx: &Context<'_>, group: &Group) -> Option<Diagnostic> {
         words::shortened(&cx.text(&last[0].value), 40),
         crawlers::describe(&tokens)
     );
-    let finding = cx.finding(Check::MergedGroups, &line.span(), message)
+    let finding = cx
+        .finding(Check::MergedGroups, &line.span(), message)
         .level(if matters(victim) && rule.key == Key::Disallow { Level::Error } else { Level::Warning })
         .mark("this group has no rule of its own")
         .showing(Some(cx.robots.place(last[0].span())))
         .label(cx.robots.place(rule.span()), "so it runs on to this one")
         .note("Google and RFC 9309 join the groups; Bing has been seen to split them")
         .help("end the group with an empty `Disallow:`");
-    let edits = breaks.iter().map(|&at| cx.insert_below(head[at - 1].name.start, &["Disallow:".into()])).collect();
+    let edits =
+        breaks.iter().map(|&at| cx.insert_below(head[at - 1].name.start, &["Disallow:".into()])).collect();
     Some(Diagnostic { crawlers: tokens, fix: Some(Fix { edits, is_safe: false }), ..finding })
 }
 
@@ -81,20 +104,33 @@ struct Loss<'a> {
 pub fn drops_rules(cx: &Context<'_>) -> Vec<Diagnostic> {
     let (robots, config) = (cx.robots, cx.subject.config);
     let named = cx.policies.iter().flat_map(|obeyed| &obeyed.crawlers).copied().filter(|crawler| {
-        crawler.falls_back_to_star() && robots.selected(crawler).is_some_and(|(token, _)| token != STAR && token == crawler.token())
+        crawler.falls_back_to_star()
+            && robots.selected(crawler).is_some_and(|(token, _)| token != STAR && token == crawler.token())
     });
     let mut losses = Vec::new();
-    for class in grouping::by_key(named, |crawler| (robots.policy_key(crawler), Demands::standing(config, crawler, robots))) {
+    for class in grouping::by_key(named, |crawler| {
+        (robots.policy_key(crawler), Demands::standing(config, crawler, robots))
+    }) {
         if let Some(loss) = loss(cx, class[0]) {
             losses.push((loss, class));
         }
     }
     let findings = grouping::by_key(losses, |(loss, _)| loss.rules.clone()).into_iter().filter_map(|alike| {
-        let (first, tokens) = (&alike[0].0, crawlers::tokens(alike.iter().flat_map(|(_, class)| class.iter().copied())));
+        let (first, tokens) =
+            (&alike[0].0, crawlers::tokens(alike.iter().flat_map(|(_, class)| class.iter().copied())));
         let rules: Vec<String> = first.rules.iter().map(code).collect();
-        let lost = if rules.len() > MOST_LOST { format!("{} and many more", rules[0]) } else { words::list(&rules, 3) };
-        let message = format!("{} may fetch {}, since a named group replaces `*` and this one lacks {lost}", crawlers::describe(&tokens), code(&first.example));
-        let mut finding = cx.finding(Check::GroupDropsRules, &robots.agent_line(first.crawler)?.span(), message)
+        let lost = if rules.len() > MOST_LOST {
+            format!("{} and many more", rules[0])
+        } else {
+            words::list(&rules, 3)
+        };
+        let message = format!(
+            "{} may fetch {}, since a named group replaces `*` and this one lacks {lost}",
+            crawlers::describe(&tokens),
+            code(&first.example)
+        );
+        let mut finding = cx
+            .finding(Check::GroupDropsRules, &robots.agent_line(first.crawler)?.span(), message)
             .mark("this crawler no longer reads `*`")
             .help("repeat the rules in this group, or list the URLs under must-allow");
         let edits: Vec<Edit> = alike.iter().filter_map(|(loss, _)| loss.edit.clone()).collect();
@@ -113,11 +149,16 @@ fn loss<'a>(cx: &Context<'_>, crawler: &'a Crawler) -> Option<Loss<'a>> {
     let demands = Demands::of(cx.subject.config, crawler, cx.robots);
     let declared = |glob| demands.asking(glob, true).is_some();
     let kept: HashSet<_> = own.rules().iter().map(|rule| own.identity(rule)).collect();
-    let lacking = star.rules().iter().filter(|rule| !rule.allow && !kept.contains(&star.identity(rule)) && !cx.faulty.contains(&rule.span.start));
+    let lacking = star.rules().iter().filter(|rule| {
+        !rule.allow && !kept.contains(&star.identity(rule)) && !cx.faulty.contains(&rule.span.start)
+    });
     let opened = lacking.filter_map(|rule| {
-        let regions = star.ranks_of(rule).map(|rank| Region::won_by(&star, rank).without_any(&demands.clauses.index, &declared));
+        let regions = star
+            .ranks_of(rule)
+            .map(|rank| Region::won_by(&star, rank).without_any(&demands.clauses.index, &declared));
         // An Allow for part of the site says that the author thought about these URLs.
-        let by_default = |winner: Option<&Rule>| allows(winner) && winner.is_none_or(|rule| own.is_blanket(rule));
+        let by_default =
+            |winner: Option<&Rule>| allows(winner) && winner.is_none_or(|rule| own.is_blanket(rule));
         let parts = regions.flat_map(|region| region.split(&own, by_default)).map(|(_, part)| part);
         Some((rule, cx.advisor.first_example(parts, own.dialect()).ok()??))
     });
@@ -128,10 +169,17 @@ fn loss<'a>(cx: &Context<'_>, crawler: &'a Crawler) -> Option<Loss<'a>> {
 }
 
 /// Copies the lost rules with the Allow rules that are exceptions to them.
-fn copy_into_group(cx: &Context<'_>, crawler: &Crawler, star: &Policy, lost: &[&Rule], kept: &HashSet<(bool, &str)>) -> Option<Edit> {
+fn copy_into_group(
+    cx: &Context<'_>,
+    crawler: &Crawler,
+    star: &Policy,
+    lost: &[&Rule],
+    kept: &HashSet<(bool, &str)>,
+) -> Option<Edit> {
     let globs = |rule: &Rule| star.ranks_of(rule).map(|rank| star.index().glob(rank));
     let is_exception = |rule: &&Rule| {
-        let is_inside = |glob| lost.iter().flat_map(|lost| globs(lost)).any(|outer| pattern::matches(outer, glob));
+        let is_inside =
+            |glob| lost.iter().flat_map(|lost| globs(lost)).any(|outer| pattern::matches(outer, glob));
         rule.allow && !kept.contains(&star.identity(rule)) && globs(rule).any(is_inside)
     };
     let copies = lost.iter().copied().chain(star.rules().iter().filter(is_exception));

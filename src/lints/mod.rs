@@ -16,8 +16,8 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
+pub use file::{misplaced, template, unreadable_form};
 pub use sitemaps::removed as removed_sitemaps;
-pub use file::{is_misnamed, misplaced, template, unreadable_form};
 
 use crate::analysis::{Evidence, Subject};
 use crate::check::{Check, Diagnostic};
@@ -72,8 +72,10 @@ const FILE_LINTS: [fn(&Context<'_>) -> Vec<Diagnostic>; 13] = [
 /// `findings` are those of the expectations and the gate, which can raise a hazard to an error.
 pub fn run(subject: &Subject<'_>, evidence: &Evidence, findings: &[Diagnostic]) -> Vec<Diagnostic> {
     let robots = &*subject.robots;
-    if let Some(diagnostic) = unreadable_form(robots.file()).or_else(|| template(robots.file())) {
-        return vec![diagnostic];
+    let mut diagnostics = Vec::from_iter(unreadable_form(robots.file()).or_else(|| template(robots.file())));
+    // Such a file is one finding, unless that one is waived and would hide the rest.
+    if diagnostics.iter().any(|diagnostic| !subject.config.may_waive(diagnostic.check)) {
+        return diagnostics;
     }
     let mut context = Context {
         subject,
@@ -85,7 +87,6 @@ pub fn run(subject: &Subject<'_>, evidence: &Evidence, findings: &[Diagnostic]) 
         policies: distinct_policies(subject),
         advisor: Prover::default(),
     };
-    let mut diagnostics = Vec::new();
     for line in &context.reading.lines {
         match LINE_FAULTS.iter().find_map(|lint| lint(&context, line)) {
             Some(fault) => {
@@ -125,9 +126,15 @@ fn distinct_policies<'a>(subject: &'a Subject<'_>) -> Vec<Obeyed<'a>> {
     let classes = grouping::by_key(subject.audience.classes(|crawler| robots.policy_key(crawler)), |class| {
         let (dialect, groups) = robots.policy_key(class[0]);
         let reading = robots.reading(dialect);
-        groups.iter().map(|&group| reading.lines[reading.groups[group].lines.start].name.start).collect::<Vec<_>>()
+        groups
+            .iter()
+            .map(|&group| reading.lines[reading.groups[group].lines.start].name.start)
+            .collect::<Vec<_>>()
     });
-    classes.into_iter().map(|classes| Obeyed { policy: robots.policy(classes[0][0]), crawlers: classes.concat() }).collect()
+    classes
+        .into_iter()
+        .map(|classes| Obeyed { policy: robots.policy(classes[0][0]), crawlers: classes.concat() })
+        .collect()
 }
 
 impl Context<'_> {

@@ -8,7 +8,8 @@ use crate::words::code;
 
 pub fn never_matches(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let bytes = cx.bytes(&line.value);
-    let (is_rooted, has_space) = (matches!(bytes, [] | [b'/' | b'*', ..]), memchr::memchr2(b' ', b'\t', bytes).is_some());
+    let (is_rooted, has_space) =
+        (matches!(bytes, [] | [b'/' | b'*', ..]), memchr::memchr2(b' ', b'\t', bytes).is_some());
     if !line.key.is_rule() || is_rooted && !has_space {
         return None;
     }
@@ -16,12 +17,17 @@ pub fn never_matches(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let (why, help) = if pattern::is_absolute_url(&value) {
         ("matches no URL: a rule is compared with the path, not the full URL", "write the path alone")
     } else if is_rooted {
-        ("matches no URL for Google, since a URL never holds a raw space", "write a space as `%20`, and give each path a line of its own")
+        (
+            "matches no URL for Google, since a URL never holds a raw space",
+            "write a space as `%20`, and give each path a line of its own",
+        )
     } else {
         ("matches no URL, since every path starts with `/`", "start it with `/`")
     };
     let key = line.key.name();
-    let finding = cx.finding(Check::RuleNeverMatches, &line.value, format!("{} {why}", code(format!("{key}: {value}")))).help(help);
+    let finding = cx
+        .finding(Check::RuleNeverMatches, &line.value, format!("{} {why}", code(format!("{key}: {value}"))))
+        .help(help);
     let paths = meant_paths(&value);
     if paths.is_empty() {
         return Some(finding);
@@ -33,7 +39,11 @@ pub fn never_matches(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
 fn meant_paths(value: &str) -> Vec<String> {
     let words: Vec<&str> = value.split_whitespace().collect();
     let is_list = words.len() > 1 && words.iter().all(|word| word.starts_with('/'));
-    let paths = if is_list { words.iter().map(|word| word.trim_end_matches(',').to_owned()).collect() } else { vec![words.join("%20")] };
+    let paths = if is_list {
+        words.iter().map(|word| word.trim_end_matches(',').to_owned()).collect()
+    } else {
+        vec![words.join("%20")]
+    };
     let rooted = paths.iter().map(|path| {
         let path = pattern::split_url(path.trim_matches(['"', '\''])).1.trim_start_matches('^');
         match path.as_bytes() {
@@ -60,31 +70,66 @@ pub fn regex_syntax(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
         })
     };
     let class = between('[', ']', |inside, after| {
-        ["0-9", "a-z", "A-Z", "1-9"].iter().any(|range| inside.contains(range)) || inside.starts_with('^') || !inside.is_empty() && after.starts_with('+')
+        ["0-9", "a-z", "A-Z", "1-9"].iter().any(|range| inside.contains(range))
+            || inside.starts_with('^')
+            || !inside.is_empty() && after.starts_with('+')
     });
     // `/index.*` and `/*.*` are fair ways to say "any extension".
-    let any_run = value.match_indices(".*").any(|(at, _)| at + 2 < value.len() && !value[..at].ends_with('*') && !value[at + 2..].starts_with(['$', '?']) || value[..at].ends_with(['/', '=', '?', '-', '_']));
+    let any_run = value.match_indices(".*").any(|(at, _)| {
+        at + 2 < value.len() && !value[..at].ends_with('*') && !value[at + 2..].starts_with(['$', '?'])
+            || value[..at].ends_with(['/', '=', '?', '-', '_'])
+    });
     let piece = class
         .or_else(|| between('(', ')', |inside, _| inside.contains('|')))
-        .or_else(|| ["\\d", "\\w", "\\.", "\\?", "\\/"].into_iter().find(|escape| value.contains(escape)).map(String::from))
+        .or_else(|| {
+            ["\\d", "\\w", "\\.", "\\?", "\\/"]
+                .into_iter()
+                .find(|escape| value.contains(escape))
+                .map(String::from)
+        })
         .or_else(|| value.contains("/^").then(|| "^".into()))
         .or_else(|| any_run.then(|| ".*".into()))?;
-    let message = format!("{} is not a regular expression: crawlers take {} literally, but for any `*`", code(&value), code(piece));
-    Some(cx.finding(Check::RegexSyntax, &line.value, message).help("only `*` and a final `$` are special; write one rule for each alternative"))
+    let message = format!(
+        "{} is not a regular expression: crawlers take {} literally, but for any `*`",
+        code(&value),
+        code(piece)
+    );
+    Some(
+        cx.finding(Check::RegexSyntax, &line.value, message)
+            .help("only `*` and a final `$` are special; write one rule for each alternative"),
+    )
 }
 
 pub fn hash_in_path(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
-    let is_cut = line.key.is_rule() && !line.value.is_empty() && cx.robots.bytes().get(line.value.end) == Some(&b'#');
+    let is_cut =
+        line.key.is_rule() && !line.value.is_empty() && cx.robots.bytes().get(line.value.end) == Some(&b'#');
     is_cut.then(|| {
         let message = format!("`#` starts a comment, so this rule is just {}", code(cx.text(&line.span())));
-        cx.finding(Check::HashInPath, &(line.value.end..cx.robots.file().line_at(line.value.end).end), message)
-            .mark("a comment")
-            .help("crawlers never send a fragment, so remove the rule; for a literal `#` write `%23`")
+        cx.finding(
+            Check::HashInPath,
+            &(line.value.end..cx.robots.file().line_at(line.value.end).end),
+            message,
+        )
+        .mark("a comment")
+        .help("crawlers never send a fragment, so remove the rule; for a literal `#` write `%23`")
     })
 }
 
 pub fn sensitive_path(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
-    const NAMES: [&str; 12] = [".env", ".git", ".svn", ".hg", ".htpasswd", ".ssh", ".aws", "id_rsa", "backup", "backups", "dump", "dumps"];
+    const NAMES: [&str; 12] = [
+        ".env",
+        ".git",
+        ".svn",
+        ".hg",
+        ".htpasswd",
+        ".ssh",
+        ".aws",
+        "id_rsa",
+        "backup",
+        "backups",
+        "dump",
+        "dumps",
+    ];
     const ENDINGS: [&str; 7] = [".sql", ".sql.gz", ".bak", ".dump", ".sqlite", ".pem", ".env"];
     const SECRET_KEYS: [&str; 4] = ["token", "key", "secret", "password"];
     const SHORTEST_TOKEN: usize = 16;
@@ -92,10 +137,17 @@ pub fn sensitive_path(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let lower = value.to_ascii_lowercase();
     let (path, query) = lower.split_once('?').unwrap_or((&lower, ""));
     // A pattern such as `/*.sql$` shows nobody where to look.
-    let mut segments = path.trim_end_matches(['$', '*']).split('/').take_while(|segment| !segment.contains('*'));
-    let names_secret = segments.any(|segment| NAMES.contains(&segment) || segment.starts_with(".env.") || ENDINGS.iter().any(|ending| segment.ends_with(ending)));
+    let mut segments =
+        path.trim_end_matches(['$', '*']).split('/').take_while(|segment| !segment.contains('*'));
+    let names_secret = segments.any(|segment| {
+        NAMES.contains(&segment)
+            || segment.starts_with(".env.")
+            || ENDINGS.iter().any(|ending| segment.ends_with(ending))
+    });
     let holds_token = query.split('&').filter_map(|pair| pair.split_once('=')).any(|(name, token)| {
-        SECRET_KEYS.iter().any(|key| name.ends_with(key)) && token.len() >= SHORTEST_TOKEN && token.contains(|c: char| c.is_ascii_digit())
+        SECRET_KEYS.iter().any(|key| name.ends_with(key))
+            && token.len() >= SHORTEST_TOKEN
+            && token.contains(|c: char| c.is_ascii_digit())
     });
     (names_secret || holds_token).then(|| {
         cx.finding(Check::SensitivePath, &line.value, format!("this public file points everyone to {}", code(&value)))
@@ -107,11 +159,20 @@ pub fn malformed(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let name = Some(cx.text(&line.name)).filter(|_| line.key == Key::Other)?;
     let value = cx.text(&line.value);
     let all_pairs = |is_valid: fn(&str, &str) -> bool| {
-        let pairs = if value.starts_with('/') { value.split_once([' ', '\t']).map_or("", |(_, pairs)| pairs) } else { &value };
-        pairs.split(',').all(|pair| pair.split_once('=').is_some_and(|(name, value)| is_valid(name.trim(), value.trim())))
+        let pairs = if value.starts_with('/') {
+            value.split_once([' ', '\t']).map_or("", |(_, pairs)| pairs)
+        } else {
+            &value
+        };
+        pairs
+            .split(',')
+            .all(|pair| pair.split_once('=').is_some_and(|(name, value)| is_valid(name.trim(), value.trim())))
     };
     let (is_valid, form) = match name.to_ascii_lowercase().as_str() {
-        "crawl-delay" => (value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') && value.parse::<f64>().is_ok(), "a number of seconds, such as `10`"),
+        "crawl-delay" => (
+            value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') && value.parse::<f64>().is_ok(),
+            "a number of seconds, such as `10`",
+        ),
         "content-signal" => (all_pairs(is_signal), "pairs such as `search=yes, ai-input=yes, ai-train=no`"),
         "content-usage" => (all_pairs(is_usage), "pairs such as `search=y, train-ai=n`"),
         _ => return None,

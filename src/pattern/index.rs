@@ -100,7 +100,10 @@ impl GlobIndex {
     /// Every glob that matches `url`, in order.
     pub fn all_matches(&self, url: &str) -> Vec<usize> {
         let url = url.as_bytes();
-        let by_head = self.trie.path(url).flat_map(|node| self.ids(node.own.clone()).take_while(|&id| !self.in_grams[id]));
+        let by_head = self
+            .trie
+            .path(url)
+            .flat_map(|node| self.ids(node.own.clone()).take_while(|&id| !self.in_grams[id]));
         let mut ids: Vec<usize> = by_head.collect();
         self.grams.candidates(url, |id| ids.push(id));
         ids.sort_unstable();

@@ -24,7 +24,8 @@ pub fn ends_agree(globs: &[&str]) -> bool {
     let tail = |glob: &'_ str| glob.rfind('*').map_or(0, |star| star + 1);
     globs.iter().enumerate().all(|(at, a)| {
         globs[..at].iter().all(|b| {
-            let (head_a, head_b, tail_a, tail_b) = (pattern::head(a), pattern::head(b), &a[tail(a)..], &b[tail(b)..]);
+            let (head_a, head_b, tail_a, tail_b) =
+                (pattern::head(a), pattern::head(b), &a[tail(a)..], &b[tail(b)..]);
             (head_a.starts_with(head_b) || head_b.starts_with(head_a))
                 && (tail_a.ends_with(tail_b) || tail_b.ends_with(tail_a))
                 && (head_a != *a || pattern::matches(b, a))
@@ -37,7 +38,11 @@ pub fn ends_agree(globs: &[&str]) -> bool {
 pub fn search(wanted: &[&str], excluded: &[&str], budget: &Budget) -> Proof<Option<String>> {
     let mut search = Search { wanted, excluded, budget, text: String::new() };
     let mut visited: HashMap<Vec<usize>, Vec<Vec<Progress>>> = HashMap::default();
-    let mut stack = vec![State { positions: vec![0; wanted.len()], progress: vec![Progress::START; excluded.len()], length: 0 }];
+    let mut stack = vec![State {
+        positions: vec![0; wanted.len()],
+        progress: vec![Progress::START; excluded.len()],
+        length: 0,
+    }];
     'branches: while let Some(mut state) = stack.pop() {
         search.text.truncate(state.length);
         loop {
@@ -52,8 +57,11 @@ pub fn search(wanted: &[&str], excluded: &[&str], budget: &Budget) -> Proof<Opti
             }
             if !stars.is_empty() {
                 let earlier = visited.entry(state.positions.clone()).or_default();
-                budget.spend((STATE + excluded.len()) * (1 + stars.len()) + earlier.len() * excluded.len())?;
-                let is_no_worse = |old: &Vec<Progress>| old.iter().zip(&state.progress).all(|(old, new)| old.is_no_further_than(*new));
+                budget
+                    .spend((STATE + excluded.len()) * (1 + stars.len()) + earlier.len() * excluded.len())?;
+                let is_no_worse = |old: &Vec<Progress>| {
+                    old.iter().zip(&state.progress).all(|(old, new)| old.is_no_further_than(*new))
+                };
                 if earlier.iter().any(is_no_worse) {
                     continue 'branches;
                 }
@@ -87,7 +95,11 @@ impl Search<'_> {
 
     fn is_complete(&self, state: &State) -> bool {
         self.wanted.iter().zip(&state.positions).all(|(glob, &at)| matches!(&glob[at..], "" | "*"))
-            && !self.excluded.iter().zip(&state.progress).any(|(glob, progress)| progress.matches_now(glob.as_bytes()))
+            && !self
+                .excluded
+                .iter()
+                .zip(&state.progress)
+                .any(|(glob, progress)| progress.matches_now(glob.as_bytes()))
     }
 
     /// Adds the byte that the globs in a literal need next. False if they differ, or one has ended.

@@ -57,7 +57,9 @@ impl Prover {
     /// A URL in `region`, or `None` if there is none.
     pub fn example(&self, region: &Region<'_>, dialect: Dialect) -> Proof<Option<String>> {
         let confirms = |url: &str| dialect.path(url) == url && region.contains(url);
-        self.candidate(region)?.map(|candidate| example::fill(&candidate, confirms).ok_or(Undecided)).transpose()
+        self.candidate(region)?
+            .map(|candidate| example::fill(&candidate, confirms).ok_or(Undecided))
+            .transpose()
     }
 
     pub fn is_empty(&self, region: &Region<'_>) -> Proof<bool> {
@@ -73,7 +75,11 @@ impl Prover {
     }
 
     /// A URL in the first of `regions` that has one. An undecided region counts only if none has.
-    pub fn first_example<'a>(&self, regions: impl IntoIterator<Item = Region<'a>>, dialect: Dialect) -> Proof<Option<String>> {
+    pub fn first_example<'a>(
+        &self,
+        regions: impl IntoIterator<Item = Region<'a>>,
+        dialect: Dialect,
+    ) -> Proof<Option<String>> {
         let mut outcome = Ok(None);
         for region in regions {
             match self.example(&region, dialect) {

@@ -20,7 +20,11 @@ impl Progress {
         let (from, to) = (start as usize, at as usize);
         if glob.get(to) == Some(&byte) {
             let past_star = glob.get(to + 1) == Some(&b'*');
-            return Ok(if past_star { Self::At { start: at + 2, at: at + 2 } } else { Self::At { start, at: at + 1 } });
+            return Ok(if past_star {
+                Self::At { start: at + 2, at: at + 2 }
+            } else {
+                Self::At { start, at: at + 1 }
+            });
         }
         if start == 0 {
             return Ok(Self::Lost);

@@ -28,7 +28,10 @@ impl<'a> Region<'a> {
 
     /// The URLs that the glob at `rank` wins.
     pub fn won_by(policy: &'a Policy, rank: usize) -> Self {
-        Self { globs: vec![policy.index().glob(rank)], exclusions: vec![Exclusion::Indexed(policy.index(), rank, &every)] }
+        Self {
+            globs: vec![policy.index().glob(rank)],
+            exclusions: vec![Exclusion::Indexed(policy.index(), rank, &every)],
+        }
     }
 
     pub fn without(mut self, glob: &'a str) -> Self {
@@ -50,7 +53,9 @@ impl<'a> Region<'a> {
     pub(super) fn excluder(&self, text: &str) -> Option<&'a str> {
         let found = self.exclusions.iter().find_map(|exclusion| match *exclusion {
             Exclusion::Glob(glob) => pattern::matches(glob, text).then_some(glob),
-            Exclusion::Indexed(index, limit, chosen) => index.first_match(text, limit, chosen).map(|id| index.glob(id)),
+            Exclusion::Indexed(index, limit, chosen) => {
+                index.first_match(text, limit, chosen).map(|id| index.glob(id))
+            }
         });
         found.or((text == ROBOTS_PATH).then_some(ROBOTS_PATH))
     }
@@ -61,7 +66,11 @@ impl<'a> Region<'a> {
 
     /// The parts of this region whose winner in `policy` is one that `wanted` takes, one for each glob.
     /// `None` stands for no winner. A part may be empty; the likeliest to hold a URL comes first.
-    pub fn split(self, policy: &'a Policy, wanted: impl Fn(Option<&Rule>) -> bool) -> impl Iterator<Item = (Option<&'a Rule>, Self)> {
+    pub fn split(
+        self,
+        policy: &'a Policy,
+        wanted: impl Fn(Option<&Rule>) -> bool,
+    ) -> impl Iterator<Item = (Option<&'a Rule>, Self)> {
         self.split_among(policy, &every, wanted)
     }
 
@@ -77,7 +86,8 @@ impl<'a> Region<'a> {
         // A rule that covers the whole region leaves no URL to weaker ones.
         let floor = self.globs.iter().filter_map(|glob| index.first_match(glob, index.len(), present)).min();
         let limit = floor.unwrap_or(index.len());
-        let narrowest = self.globs.iter().copied().max_by_key(|glob| pattern::head(glob).len()).unwrap_or_default();
+        let narrowest =
+            self.globs.iter().copied().max_by_key(|glob| pattern::head(glob).len()).unwrap_or_default();
         let may_split = !is_empty && limit > 0 && narrowest.contains('*');
         let near = may_split.then(|| index.near(narrowest)).into_iter().flatten();
         let stronger = near.filter(move |&rank| rank < limit && present(rank)).map(Some);

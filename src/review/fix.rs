@@ -20,13 +20,17 @@ pub fn fix(config: &Config, mut file: Arc<File>, unsafe_too: bool) -> Result<(Ar
     let mut made = 0;
     'rounds: for _ in 0..MOST_ROUNDS {
         let subject = Subject::new(config, Arc::new(Robots::new(file.clone())), Vec::new(), None)?;
-        let mut findings = settle(config, lints::run(&subject, &Evidence::default(), &[]), Leniency::default());
+        let mut findings =
+            settle(config, lints::run(&subject, &Evidence::default(), &[]), Leniency::default());
         findings.retain(|finding| finding.fix.as_ref().is_some_and(|fix| fix.is_safe || unsafe_too));
         // One check a round, faults of spelling first, since each changes what the next one sees.
-        let stage = |finding: &Diagnostic| (finding.check == Check::MergedGroups || finding.check > Check::RuleNeverMatches, finding.check);
+        let stage = |finding: &Diagnostic| {
+            (finding.check == Check::MergedGroups || finding.check > Check::RuleNeverMatches, finding.check)
+        };
         findings.sort_by_key(stage);
         for batch in findings.chunk_by(|a, b| a.check == b.check) {
-            let edits: Vec<&Edit> = batch.iter().filter_map(|finding| finding.fix.as_ref()).flat_map(|fix| &fix.edits).collect();
+            let edits: Vec<&Edit> =
+                batch.iter().filter_map(|finding| finding.fix.as_ref()).flat_map(|fix| &fix.edits).collect();
             let is_removal = batch[0].check == Check::RedundantRule;
             let edits = if unsafe_too && !is_removal { edits } else { harmless(&subject, edits, is_removal) };
             let bytes = file::edited(&file, edits.clone());
@@ -52,7 +56,11 @@ fn harmless<'e>(subject: &Subject<'_>, edits: Vec<&'e Edit>, in_every_dialect: b
     for _ in 0..MOST_PROOFS {
         let Some(batch) = waiting.pop() else { break };
         let tried = [&kept, batch].concat();
-        let pair = Pair { old: old.clone(), new: Arc::new(Robots::new(file.with_bytes(file::edited(file, tried.clone())))), base: None };
+        let pair = Pair {
+            old: old.clone(),
+            new: Arc::new(Robots::new(file.with_bytes(file::edited(file, tried.clone())))),
+            base: None,
+        };
         if Comparison::of(&pair, &audience, &Evidence::default(), &Prover::default()).is_proved_equal() {
             kept = tried;
         } else if batch.len() > 1 {

@@ -9,7 +9,8 @@ use crate::grouping;
 use crate::words::code;
 
 /// Findings that report an effect, whose cause may be a hazard.
-const EFFECTS: [Check; 4] = [Check::ExpectationFailed, Check::UndeclaredChange, Check::SiteBlocked, Check::KnownUrlBlocked];
+const EFFECTS: [Check; 4] =
+    [Check::ExpectationFailed, Check::UndeclaredChange, Check::SiteBlocked, Check::KnownUrlBlocked];
 
 /// Hazards that change what is blocked.
 const CAUSES: [Check; 14] = [
@@ -30,8 +31,14 @@ const CAUSES: [Check; 14] = [
 ];
 
 /// These can fire only where there is a baseline.
-const COMPARING: [Check; 6] =
-    [Check::UndeclaredChange, Check::LiveDrift, Check::LiveUnreachable, Check::LiveDelivery, Check::LiveMismatch, Check::SitemapRemoved];
+const COMPARING: [Check; 6] = [
+    Check::UndeclaredChange,
+    Check::LiveDrift,
+    Check::LiveUnreachable,
+    Check::LiveDelivery,
+    Check::LiveMismatch,
+    Check::SitemapRemoved,
+];
 
 #[derive(Clone, Copy, Default)]
 pub struct Leniency<'a> {
@@ -51,8 +58,12 @@ pub fn settle(config: &Config, mut diagnostics: Vec<Diagnostic>, leniency: Lenie
         diagnostics.extend(stale);
     }
     diagnostics.retain_mut(|diagnostic| {
-        let Some(level) = config.levels.get(&diagnostic.check).copied().unwrap_or(Some(diagnostic.level)) else { return false };
-        let is_waived = leniency.allow_changes && matches!(diagnostic.check, Check::UndeclaredChange | Check::LiveUnreachable);
+        let Some(level) = config.levels.get(&diagnostic.check).copied().unwrap_or(Some(diagnostic.level))
+        else {
+            return false;
+        };
+        let is_waived = leniency.allow_changes
+            && matches!(diagnostic.check, Check::UndeclaredChange | Check::LiveUnreachable);
         diagnostic.level = if is_waived { level.min(Level::Warning) } else { level };
         true
     });
@@ -74,21 +85,38 @@ impl Ignores {
             return false;
         }
         let line = diagnostic.places().find_map(|place| place.line_text()).map(|text| Directive::of(&text));
-        [line, None].into_iter().any(|line| self.0.get_mut(&(diagnostic.check, line)).map(|is_used| *is_used = true).is_some())
+        [line, None]
+            .into_iter()
+            .any(|line| self.0.get_mut(&(diagnostic.check, line)).map(|is_used| *is_used = true).is_some())
     }
 }
 
 fn unused(config: &Config, ignores: &Ignores, used_accepts: Option<&HashSet<usize>>) -> Vec<Diagnostic> {
     let stale = |span, key: &str, help: &str| {
         let place = config.place(span);
-        let message = format!("the `{key}` entry for {} matches nothing", code(place.file.text(span.clone()).trim_matches(['"', '\''])));
+        let message = format!(
+            "the `{key}` entry for {} matches nothing",
+            code(place.file.text(span.clone()).trim_matches(['"', '\'']))
+        );
         Diagnostic::new(Check::UnusedIgnore, place, message).help(help)
     };
-    let could_match = |check| check != Check::UnusedIgnore && (used_accepts.is_some() || !COMPARING.contains(&check));
-    let ignores = config.ignores.iter().filter(|ignore| could_match(ignore.check) && !ignores.0[&(ignore.check, ignore.line.clone())]);
-    let accepts = config.accepts.iter().enumerate().filter(|(id, _)| used_accepts.is_some_and(|used| !used.contains(id)));
+    let could_match =
+        |check| check != Check::UnusedIgnore && (used_accepts.is_some() || !COMPARING.contains(&check));
+    let ignores = config
+        .ignores
+        .iter()
+        .filter(|ignore| could_match(ignore.check) && !ignores.0[&(ignore.check, ignore.line.clone())]);
+    let accepts = config
+        .accepts
+        .iter()
+        .enumerate()
+        .filter(|(id, _)| used_accepts.is_some_and(|used| !used.contains(id)));
     let ignores = ignores.map(|ignore| stale(&ignore.span, "ignore", "remove it"));
-    ignores.chain(accepts.map(|(_, accept)| stale(&accept.span, "accept", "once its change is live, remove it or run `robotslint accept`"))).collect()
+    ignores
+        .chain(accepts.map(|(_, accept)| {
+            stale(&accept.span, "accept", "once its change is live, remove it or run `robotslint accept`")
+        }))
+        .collect()
 }
 
 fn link_causes(diagnostics: &mut [Diagnostic]) {
@@ -96,7 +124,11 @@ fn link_causes(diagnostics: &mut [Diagnostic]) {
         return;
     }
     let mut causes: HashMap<_, usize> = HashMap::default();
-    for (at, hazard) in diagnostics.iter().enumerate().filter(|(_, hazard)| CAUSES.contains(&hazard.check) && hazard.level > Level::Note) {
+    for (at, hazard) in diagnostics
+        .iter()
+        .enumerate()
+        .filter(|(_, hazard)| CAUSES.contains(&hazard.check) && hazard.level > Level::Note)
+    {
         // The winner of a tie is the line that an effect points at.
         let is_tie = matches!(hazard.check, Check::ConflictingRules | Check::OverriddenRule);
         for place in hazard.places().take(if is_tie { 2 } else { 1 }) {
@@ -105,10 +137,22 @@ fn link_causes(diagnostics: &mut [Diagnostic]) {
     }
     for at in (0..diagnostics.len()).collect::<Vec<_>>() {
         let effect = &diagnostics[at];
-        let hazards = effect.places().filter_map(|place| causes.get(&place.line_key())).map(|&cause| &diagnostics[cause]);
-        let Some(hazard) = hazards.filter(|_| EFFECTS.contains(&effect.check)).find(|hazard| explains(hazard, effect)).cloned() else { continue };
+        let hazards = effect
+            .places()
+            .filter_map(|place| causes.get(&place.line_key()))
+            .map(|&cause| &diagnostics[cause]);
+        let Some(hazard) = hazards
+            .filter(|_| EFFECTS.contains(&effect.check))
+            .find(|hazard| explains(hazard, effect))
+            .cloned()
+        else {
+            continue;
+        };
         let effect = &mut diagnostics[at];
-        effect.notes.insert(0, format!("the cause is `{}` on line {}", hazard.check.name(), hazard.place.line().unwrap_or(1)));
+        effect.notes.insert(
+            0,
+            format!("the cause is `{}` on line {}", hazard.check.name(), hazard.place.line().unwrap_or(1)),
+        );
         if hazard.place.line_key() == effect.place.line_key() && !hazard.mark.is_empty() {
             effect.mark = hazard.mark;
         }
@@ -123,9 +167,13 @@ fn link_causes(diagnostics: &mut [Diagnostic]) {
 fn explains(hazard: &Diagnostic, effect: &Diagnostic) -> bool {
     let example = effect.example.as_deref().unwrap_or_default();
     let rule = || effect.place.span.clone().map(|span| effect.place.file.text(span)).unwrap_or_default();
-    let is_blocked = effect.place.line_text().is_some_and(|line| Directive::of(&line).key == crate::robots::Key::Disallow);
+    let is_blocked =
+        effect.place.line_text().is_some_and(|line| Directive::of(&line).key == crate::robots::Key::Disallow);
     match hazard.check {
-        Check::OverbroadPrefix | Check::OverbroadWildcard => hazard.place.line_key() == effect.place.line_key() && crate::analysis::cuts_segment(&rule(), example),
+        Check::OverbroadPrefix | Check::OverbroadWildcard => {
+            hazard.place.line_key() == effect.place.line_key()
+                && crate::analysis::cuts_segment(&rule(), example)
+        }
         Check::GroupDropsRules => !is_blocked,
         Check::MergedGroups => effect.crawlers.iter().any(|crawler| hazard.crawlers.contains(crawler)),
         _ => true,
@@ -136,11 +184,14 @@ fn explains(hazard: &Diagnostic, effect: &Diagnostic) -> bool {
 fn merge(mut first: Diagnostic, other: Diagnostic) -> Diagnostic {
     const MOST_MARKED: usize = 4;
     first.level = first.level.max(other.level);
-    if first.labels.len() < MOST_MARKED && first.places().all(|place| place.line_key() != other.place.line_key()) {
+    if first.labels.len() < MOST_MARKED
+        && first.places().all(|place| place.line_key() != other.place.line_key())
+    {
         first.labels.push(Label { place: other.place, text: "and here".into() });
     }
     if !other.crawlers.is_empty() && other.crawlers != first.crawlers {
-        let crawlers: Vec<Crawler> = first.crawlers.iter().chain(&other.crawlers).map(|token| Crawler::named(token)).collect();
+        let crawlers: Vec<Crawler> =
+            first.crawlers.iter().chain(&other.crawlers).map(|token| Crawler::named(token)).collect();
         first.crawlers = crawlers::tokens(&crawlers);
     }
     for note in other.notes {

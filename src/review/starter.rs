@@ -40,14 +40,20 @@ pub fn draft(robots: &Arc<Robots>, locations: &Locations) -> Result<String, TooC
         yaml += "  # - crawlers: [Googlebot, bingbot]\n  #   must-block: [/]\n";
         return Ok(yaml);
     }
-    let open = MAIN_SEARCH.map(Crawler::named).into_iter().filter(|crawler| allows(robots.policy(crawler).decide("/")));
+    let open = MAIN_SEARCH
+        .map(Crawler::named)
+        .into_iter()
+        .filter(|crawler| allows(robots.policy(crawler).decide("/")));
     yaml += "  # Add the pages that bring your visitors, such as /products/* or /docs/*.\n";
     yaml += &config::expect_item(&crawlers::tokens(&open.collect::<Vec<_>>()), &["/".into()], &[]);
 
     let is_shut_out = |crawler: &&Crawler| {
-        robots.selected(crawler).is_some_and(|(token, _)| token == crawler.token()) && access::is_plainly_shut(&robots.policy(crawler))
+        robots.selected(crawler).is_some_and(|(token, _)| token == crawler.token())
+            && access::is_plainly_shut(&robots.policy(crawler))
     };
-    let shut_out = crawlers::tokens(subject.audience.crawlers.iter().filter(|crawler| crawler.facts().is_some()).filter(is_shut_out));
+    let shut_out = crawlers::tokens(
+        subject.audience.crawlers.iter().filter(|crawler| crawler.facts().is_some()).filter(is_shut_out),
+    );
     if !shut_out.is_empty() {
         yaml += "\n  # Kept out of the whole site.\n";
         yaml += &config::expect_item(&shut_out, &[], &["/".into()]);
@@ -56,8 +62,11 @@ pub fn draft(robots: &Arc<Robots>, locations: &Locations) -> Result<String, TooC
     let (mut items, mut taken) = (<[Item; 4]>::default(), 0);
     let disallows = googlebot.rules().iter().filter(|rule| !rule.allow);
     for candidate in disallows.filter_map(|rule| candidate(robots, &googlebot, rule)).take(MOST_TRIED) {
-        let is_repeat = items.iter().any(|item| candidate.block.iter().any(|entry| item.block.contains(entry)));
-        let mut trials = (0..AUDIENCES.len()).filter(|_| !is_repeat && taken < MOST_RULES).map(|audience| with(&items, audience, &candidate));
+        let is_repeat =
+            items.iter().any(|item| candidate.block.iter().any(|entry| item.block.contains(entry)));
+        let mut trials = (0..AUDIENCES.len())
+            .filter(|_| !is_repeat && taken < MOST_RULES)
+            .map(|audience| with(&items, audience, &candidate));
         if let Some(better) = trials.find(|trial| holds(robots, &(yaml.clone() + &blocks(trial)))) {
             (items, taken) = (better, taken + 1);
         }
@@ -67,10 +76,16 @@ pub fn draft(robots: &Arc<Robots>, locations: &Locations) -> Result<String, TooC
 
 fn heading(robots: &Robots, locations: &Locations) -> String {
     let sitemap = robots.reading(Dialect::Google).lines.iter().find(|line| line.key == Key::Sitemap);
-    let origin = sitemap.and_then(|line| url::Url::parse(&robots.text(line.value.clone())).ok()).filter(url::Url::has_host);
+    let origin = sitemap
+        .and_then(|line| url::Url::parse(&robots.text(line.value.clone())).ok())
+        .filter(url::Url::has_host);
     let guess = origin.map_or("https://www.example.com".into(), |url| url.origin().ascii_serialization());
-    let live = locations.live.as_ref().map_or(format!("# live: {guess}"), |live| format!("live: {}", scalar(live)));
-    let urls = locations.sitemap.as_ref().map_or("# urls: [sitemap.xml]".into(), |path| format!("urls: [{}]", scalar(path)));
+    let live =
+        locations.live.as_ref().map_or(format!("# live: {guess}"), |live| format!("live: {}", scalar(live)));
+    let urls = locations
+        .sitemap
+        .as_ref()
+        .map_or("# urls: [sitemap.xml]".into(), |path| format!("urls: [{}]", scalar(path)));
     format!(
         "# What must hold for robots.txt. `robotslint check` proves it for every URL.\n\
          robots: {}\n\n\
@@ -91,7 +106,8 @@ fn candidate(robots: &Robots, policy: &Policy, rule: &Rule) -> Option<Item> {
     let glob = |rule| policy.ranks_of(rule).next().map_or("", |rank| policy.index().glob(rank));
     let outer = if block.len() > 1 { format!("{}/*", policy.pattern(rule)) } else { glob(rule).to_owned() };
     let inside = policy.rules().iter().filter(|other| other.allow && pattern::matches(&outer, glob(other)));
-    let allow: Vec<String> = inside.filter_map(|other| config::entry_for_rule(&robots.spell_value(other), true)).collect();
+    let allow: Vec<String> =
+        inside.filter_map(|other| config::entry_for_rule(&robots.spell_value(other), true)).collect();
     (allow.len() <= MOST_RULES).then_some(Item { allow, block })
 }
 
@@ -109,14 +125,22 @@ fn with(items: &[Item; 4], audience: usize, candidate: &Item) -> [Item; 4] {
 fn blocks(items: &[Item; 4]) -> String {
     let filled = AUDIENCES.iter().zip(items).filter(|(_, item)| !item.block.is_empty());
     let item = |(audience, item): (&&[&str], &Item)| {
-        let exceptions = if item.allow.is_empty() { "" } else { "  # A must-allow entry inside one of them is an exception.\n" };
+        let exceptions = if item.allow.is_empty() {
+            ""
+        } else {
+            "  # A must-allow entry inside one of them is an exception.\n"
+        };
         let names: Vec<String> = audience.iter().map(|name| (*name).to_owned()).collect();
-        format!("\n  # Blocked today. A final slash takes in everything below.\n{exceptions}{}", config::expect_item(&names, &item.allow, &item.block))
+        format!(
+            "\n  # Blocked today. A final slash takes in everything below.\n{exceptions}{}",
+            config::expect_item(&names, &item.allow, &item.block)
+        )
     };
     filled.map(item).collect()
 }
 
 fn holds(robots: &Arc<Robots>, yaml: &str) -> bool {
     let Ok(config) = Config::parse(&File::new(config::DEFAULT_NAME, None, yaml.into())) else { return false };
-    Subject::new(&config, robots.clone(), Vec::new(), None).is_ok_and(|subject| expect::check(&subject, robots, &Evidence::default()).is_empty())
+    Subject::new(&config, robots.clone(), Vec::new(), None)
+        .is_ok_and(|subject| expect::check(&subject, robots, &Evidence::default()).is_empty())
 }

@@ -19,7 +19,8 @@ pub fn verify(config: &Config, own: &Arc<Robots>, served: &Arc<Robots>) -> Resul
     let mut comparison = Comparison::of(&pair, &subject.audience, &evidence, &subject.prover);
     comparison.changes.iter_mut().for_each(|change| change.status = Status::Undeclared);
 
-    let mut diagnostics: Vec<Diagnostic> = comparison.stories().into_iter().map(|story| mismatch(&comparison, story)).collect();
+    let mut diagnostics: Vec<Diagnostic> =
+        comparison.stories().into_iter().map(|story| mismatch(&comparison, story)).collect();
     diagnostics.extend(comparison.undecided.iter().cloned());
     diagnostics.extend(expect::check(&Subject { pairs: Vec::new(), ..subject }, served, &evidence));
     Ok(Review { diagnostics, comparisons: vec![comparison], ..Review::default() })
@@ -28,13 +29,19 @@ pub fn verify(config: &Config, own: &Arc<Robots>, served: &Arc<Robots>) -> Resul
 fn mismatch(comparison: &Comparison, Story { change, crawlers }: Story<'_>) -> Diagnostic {
     let (served, meant) = if change.allows_now { ("allows", "blocks") } else { ("blocks", "allows") };
     let (example, who) = (code(&change.example), crawlers::describe(&crawlers));
-    let message = format!("{} {served} {example} for {who}, but {} {meant} it", comparison.new.name, comparison.old.name);
+    let message = format!(
+        "{} {served} {example} for {who}, but {} {meant} it",
+        comparison.new.name, comparison.old.name
+    );
     let place = |side: &Side| side.place.clone();
     let own = change.old.as_ref().map_or_else(|| Place::whole(&comparison.old), place);
     let diagnostic = Diagnostic::new(Check::LiveMismatch, own, message)
         .mark(format!("{meant} it"))
         .showing(change.old.as_ref().and_then(|side| side.agent_line.clone()))
         .help("see that the deploy ships this file, and that no route, plugin or cache answers in its place; `--wait 5m` outlasts a cache");
-    let diagnostic = change.new.iter().fold(diagnostic, |diagnostic, side| diagnostic.label(place(side), format!("{served} it")));
+    let diagnostic = change
+        .new
+        .iter()
+        .fold(diagnostic, |diagnostic, side| diagnostic.label(place(side), format!("{served} it")));
     diagnostic.witness(crawlers, &change.example)
 }

@@ -19,7 +19,11 @@ pub struct TooComplex(String);
 impl fmt::Display for TooComplex {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let limit = words::number(MOST_LINES_IN_POLICIES);
-        write!(f, "the groups of {} combine into more than {limit} lines over all crawlers, which is the limit", self.0)
+        write!(
+            f,
+            "the groups of {} combine into more than {limit} lines over all crawlers, which is the limit",
+            self.0
+        )
     }
 }
 
@@ -34,7 +38,8 @@ impl Audience {
     /// The catalogue, `*`, every token in `files`, and `extra` tokens.
     pub fn of<'a>(files: &[&Robots], extra: impl IntoIterator<Item = &'a str>) -> Result<Self, TooComplex> {
         let mut crawlers: Vec<Crawler> = Crawler::catalogue().collect();
-        let mut seen: HashSet<String> = crawlers.iter().map(|crawler| crawler.token().to_ascii_lowercase()).collect();
+        let mut seen: HashSet<String> =
+            crawlers.iter().map(|crawler| crawler.token().to_ascii_lowercase()).collect();
         let mut add = |token: &str| {
             if seen.insert(token.to_ascii_lowercase()) {
                 crawlers.push(Crawler::named(token));
@@ -56,7 +61,9 @@ impl Audience {
 
     fn bound(&self, robots: &Robots) -> Result<(), TooComplex> {
         let keys: HashSet<_> = self.crawlers.iter().map(|crawler| robots.policy_key(crawler)).collect();
-        let lines = keys.iter().flat_map(|&(dialect, groups)| groups.iter().map(move |&group| robots.reading(dialect).groups[group].lines.len()));
+        let lines = keys.iter().flat_map(|&(dialect, groups)| {
+            groups.iter().map(move |&group| robots.reading(dialect).groups[group].lines.len())
+        });
         if lines.sum::<usize>() > MOST_LINES_IN_POLICIES {
             return Err(TooComplex(robots.file().name.clone()));
         }

@@ -61,6 +61,9 @@ impl Robots {
 
     /// Whether `span` lies in a Cloudflare section.
     pub(crate) fn is_in_section(&self, span: &Span) -> bool {
-        self.front.as_ref().map_or_else(|| section_end(&self.file), |front| Some(front.length)).is_some_and(|end| span.start < end)
+        self.front
+            .as_ref()
+            .map_or_else(|| section_end(&self.file), |front| Some(front.length))
+            .is_some_and(|end| span.start < end)
     }
 }

@@ -8,7 +8,8 @@ pub const MAIN_DIRECTIVES: [&str; 5] = ["Disallow", "Allow", "User-agent", "Site
 
 /// The main directive that `name` is a slip for.
 pub fn meant_directive(name: &str) -> Option<&'static str> {
-    let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
+    let letters =
+        |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
     let typed = letters(name);
     MAIN_DIRECTIVES.into_iter().find(|directive| {
         let slips = if *directive == Key::Allow.name() { 1 } else { 2 };
@@ -18,7 +19,8 @@ pub fn meant_directive(name: &str) -> Option<&'static str> {
 
 /// The directive and value that `text`, a line without its comment, seems to be.
 pub fn intended(text: &str) -> Option<(&'static str, &str)> {
-    let with_colon = text.split_once([':', '：']).and_then(|(name, value)| Some((meant_directive(name)?, value)));
+    let with_colon =
+        text.split_once([':', '：']).and_then(|(name, value)| Some((meant_directive(name)?, value)));
     let (directive, value) = with_colon.or_else(|| {
         let (name, value) = text.split_at(text.find(|c: char| !c.is_alphabetic() && c != '-' && c != '_')?);
         Some((meant_directive(name)?, value.trim_start().trim_start_matches([';', '='])))
@@ -33,7 +35,10 @@ mod tests {
     #[test]
     fn slips_are_read_as_meant() {
         assert_eq!(intended("Dissalow : /a"), Some(("Disallow", "/a")));
-        assert_eq!(intended("Sitemap https://example.com/s.xml"), Some(("Sitemap", "https://example.com/s.xml")));
+        assert_eq!(
+            intended("Sitemap https://example.com/s.xml"),
+            Some(("Sitemap", "https://example.com/s.xml"))
+        );
         assert_eq!(intended("User_agent: *"), Some(("User-agent", "*")));
         assert_eq!(intended("Host: example.com"), None);
     }

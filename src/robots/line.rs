@@ -31,7 +31,9 @@ impl Key {
         let is = |name: &[u8], spelling: &str| name.eq_ignore_ascii_case(spelling.as_bytes());
         let found = SPELLINGS.iter().find(|(_, spellings)| match dialect {
             Dialect::Rfc9309 => is(name, spellings[0]),
-            Dialect::Google => spellings.iter().any(|word| name.get(..word.len()).is_some_and(|start| is(start, word))),
+            Dialect::Google => {
+                spellings.iter().any(|word| name.get(..word.len()).is_some_and(|start| is(start, word)))
+            }
         });
         found.map_or(Self::Other, |(key, _)| *key)
     }

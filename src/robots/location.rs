@@ -3,6 +3,7 @@
 use url::Url;
 
 use crate::pattern::{self, ROBOTS_PATH};
+use crate::words;
 
 /// The URL that `text` stands for: an origin means its `/robots.txt`. The error never repeats a password.
 pub fn robots_url(text: &str) -> Result<Url, String> {
@@ -15,4 +16,13 @@ pub fn robots_url(text: &str) -> Result<Url, String> {
     }
     url.set_fragment(None);
     Ok(url)
+}
+
+/// `robot.txt`, `Robots.txt` and the like.
+pub fn is_misnamed(name: &str) -> bool {
+    let lower = name.to_ascii_lowercase();
+    let is_slip = lower.strip_suffix(".txt").is_some_and(|stem| {
+        stem.starts_with("ro") && words::closest(stem, ["robots"], 1).is_some() && stem != "roots"
+    });
+    name != "robots.txt" && (is_slip || ["robots.txt.txt", "robots.text"].contains(&lower.as_str()))
 }

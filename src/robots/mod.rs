@@ -15,8 +15,8 @@ use foldhash::HashMap;
 
 pub use audience::{Audience, TooComplex};
 pub use intent::{MAIN_DIRECTIVES, intended, meant_directive};
-pub use location::robots_url;
 pub use line::{GOOGLE_LINE_LIMIT, Key, Line};
+pub use location::{is_misnamed, robots_url};
 pub use policy::{Policy, Rule, allows, is_open_prefix, normalise};
 pub use reading::{Group, Named, READ_LIMIT, Reading, agent_tokens};
 pub use sniff::{Foreign, foreign_format, is_utf16, template_marker};
@@ -123,7 +123,9 @@ impl Robots {
     pub(crate) fn spell_value(&self, rule: &Rule) -> String {
         let value = &self.bytes()[rule.value.clone()];
         match str::from_utf8(value) {
-            Ok(text) if !text.chars().any(|c| c.is_control() || c.is_whitespace() && c != ' ') => text.to_owned(),
+            Ok(text) if !text.chars().any(|c| c.is_control() || c.is_whitespace() && c != ' ') => {
+                text.to_owned()
+            }
             _ => Dialect::Google.encoded(value),
         }
     }

@@ -66,12 +66,24 @@ impl Policy {
                 });
             }
             if ranked.len() > before {
-                rules.push(Rule { id, allow, span: line.span(), value: line.value.clone(), pattern: start..text.len(), globs: before..ranked.len() });
+                rules.push(Rule {
+                    id,
+                    allow,
+                    span: line.span(),
+                    value: line.value.clone(),
+                    pattern: start..text.len(),
+                    globs: before..ranked.len(),
+                });
             }
         }
-        ranked.sort_unstable_by_key(|&((Reverse(strength), _), start, ..)| u64::from(!strength) << 32 | u64::from(start));
-        let index = GlobIndex::new(ranked.iter().map(|&(_, start, length, _)| &globs[start as usize..][..length as usize]));
-        let clauses = ranked.iter().map(|&((strength, rule), ..)| Clause { rule, length: strength.0 / 2 }).collect();
+        ranked.sort_unstable_by_key(|&((Reverse(strength), _), start, ..)| {
+            u64::from(!strength) << 32 | u64::from(start)
+        });
+        let index = GlobIndex::new(
+            ranked.iter().map(|&(_, start, length, _)| &globs[start as usize..][..length as usize]),
+        );
+        let clauses =
+            ranked.iter().map(|&((strength, rule), ..)| Clause { rule, length: strength.0 / 2 }).collect();
         let mut ranks = vec![0; ranked.len()];
         (0..).zip(&ranked).for_each(|(rank, &(.., position))| ranks[position as usize] = rank);
         Self { dialect, text, rules, clauses, ranks, index }
@@ -91,7 +103,9 @@ impl Policy {
 
     /// The winning rule if those that `keep` refuses were gone.
     pub(crate) fn decide_among(&self, path: &str, keep: impl Fn(&Rule) -> bool) -> Option<&Rule> {
-        self.index.first_match(path, self.index.len(), |rank| keep(self.rule_at(rank))).map(|rank| self.rule_at(rank))
+        self.index
+            .first_match(path, self.index.len(), |rank| keep(self.rule_at(rank)))
+            .map(|rank| self.rule_at(rank))
     }
 
     pub(crate) fn dialect(&self) -> Dialect {
@@ -160,5 +174,7 @@ fn index_folder(pattern: &str) -> Option<String> {
 /// Whether a pattern such as `/admin` stops inside a name, and so matches longer names too.
 pub fn is_open_prefix(pattern: &str) -> bool {
     let last_segment = pattern.rsplit('/').next().unwrap_or_default();
-    pattern.ends_with(char::is_alphanumeric) && !pattern.contains(['*', '?', '&', '=']) && !last_segment.contains('.')
+    pattern.ends_with(char::is_alphanumeric)
+        && !pattern.contains(['*', '?', '&', '='])
+        && !last_segment.contains('.')
 }

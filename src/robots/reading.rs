@@ -40,7 +40,11 @@ impl Reading {
         let bytes = &bytes[..bytes.len().min(READ_LIMIT)];
         let bom = bytes.iter().zip(BOM).take_while(|(a, b)| a == b).count();
         let start = if bom == BOM.len() || dialect == Dialect::Google { bom } else { 0 };
-        let mut reading = Self { lines: Vec::with_capacity(bytes.len() / 24), groups: Vec::new(), named: HashMap::default() };
+        let mut reading = Self {
+            lines: Vec::with_capacity(bytes.len() / 24),
+            groups: Vec::new(),
+            named: HashMap::default(),
+        };
         for line in file::lines(bytes, start).filter_map(|span| Line::read(bytes, span, dialect)) {
             let at = reading.lines.len();
             if line.key == Key::UserAgent {
@@ -62,7 +66,8 @@ impl Reading {
         }
         let group = self.groups.len() - 1;
         for token in agent_tokens(value, dialect) {
-            let named = self.named.entry(token.to_ascii_lowercase()).or_insert(Named { groups: Vec::new(), line });
+            let named =
+                self.named.entry(token.to_ascii_lowercase()).or_insert(Named { groups: Vec::new(), line });
             if named.groups.last() != Some(&group) {
                 named.groups.push(group);
             }

@@ -18,7 +18,9 @@ fn content_lines(file: &File) -> impl Iterator<Item = Line> {
 }
 
 fn starts_with(text: &[u8], prefixes: &[&str]) -> bool {
-    prefixes.iter().any(|prefix| text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes())))
+    prefixes.iter().any(|prefix| {
+        text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
+    })
 }
 
 pub fn foreign_format(file: &File) -> Option<Foreign> {
@@ -42,7 +44,10 @@ pub fn foreign_format(file: &File) -> Option<Foreign> {
 
 /// By its BOM, or by the NUL beside each of its first characters.
 pub fn is_utf16(bytes: &[u8]) -> bool {
-    matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, 1..=255, 0, 1..=255, ..] | [1..=255, 0, 1..=255, 0, ..])
+    matches!(
+        bytes,
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, 1..=255, 0, 1..=255, ..] | [1..=255, 0, 1..=255, 0, ..]
+    )
 }
 
 /// The first piece of template syntax. `{{x}}` inside a rule's path is none: sites block such URLs on purpose.
@@ -56,13 +61,21 @@ pub fn template_marker(file: &File) -> Option<Span> {
     memchr::memchr2(b'{', b'<', &file.bytes)?;
     lines.find_map(|line| {
         let text = &file.bytes[line.span()];
-        let is_path = matches!(line.key, Key::Allow | Key::Disallow) && starts_with(&file.bytes[line.value.clone()], &["/", "*"]);
+        let is_path = matches!(line.key, Key::Allow | Key::Disallow)
+            && starts_with(&file.bytes[line.value.clone()], &["/", "*"]);
         let in_path = |at: usize, close: &str| {
             // `{%22a%22}` and `<%3E` are escapes in a path, not tags.
-            is_path && (!close.starts_with(['%', '?']) || memchr::memmem::find(&text[at + 2..], close.as_bytes()).is_none())
+            is_path
+                && (!close.starts_with(['%', '?'])
+                    || memchr::memmem::find(&text[at + 2..], close.as_bytes()).is_none())
         };
         let tags = [("{%", "%}"), ("<%", "%>"), ("<?php", "?>"), ("<?=", "?>"), ("{{", "}}"), ("${", "}")];
-        let start = tags.iter().filter_map(|(open, close)| memchr::memmem::find(text, open.as_bytes()).filter(|&at| !in_path(at, close))).min()?;
+        let start = tags
+            .iter()
+            .filter_map(|(open, close)| {
+                memchr::memmem::find(text, open.as_bytes()).filter(|&at| !in_path(at, close))
+            })
+            .min()?;
         Some(line.name.start + start..line.span().end)
     })
 }

@@ -7,7 +7,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use ignore::WalkBuilder;
 
 use super::tidy;
-use crate::lints;
+use crate::robots::is_misnamed;
 
 const GENERATORS: [&str; 6] = ["ts", "js", "mjs", "tsx", "jsx", "php"];
 
@@ -33,8 +33,14 @@ impl Excluded {
         let mut set = GlobSetBuilder::new();
         for glob in globs {
             let bare = glob.trim_start_matches("./").trim_end_matches('/');
-            let anchored = if bare.contains('/') { bare.trim_start_matches('/').to_owned() } else { format!("**/{bare}") };
-            set.add(GlobBuilder::new(&anchored).literal_separator(true).build().context("invalid --exclude")?);
+            let anchored = if bare.contains('/') {
+                bare.trim_start_matches('/').to_owned()
+            } else {
+                format!("**/{bare}")
+            };
+            set.add(
+                GlobBuilder::new(&anchored).literal_separator(true).build().context("invalid --exclude")?,
+            );
         }
         Ok(Self(set.build()?))
     }
@@ -44,20 +50,27 @@ impl Excluded {
     }
 }
 
-pub fn find(excluded: &Excluded) -> Result<Found> {
+pub fn find(folder: &Path, depth: Option<usize>, excluded: &Excluded) -> Result<Found> {
     let excluded = excluded.clone();
-    let mut walk = WalkBuilder::new(".");
-    walk.hidden(false).ignore(false).require_git(false).filter_entry(move |entry| {
+    let mut walk = WalkBuilder::new(if folder.as_os_str().is_empty() { Path::new(".") } else { folder });
+    walk.max_depth(depth).hidden(false).ignore(false).require_git(false).filter_entry(move |entry| {
         // A workflow is often named robotslint.yml.
-        let is_foreign = [".git", "node_modules"].iter().any(|name| entry.file_name() == *name) || entry.path().ends_with(".github/workflows");
+        let is_foreign = [".git", "node_modules"].iter().any(|name| entry.file_name() == *name)
+            || entry.path().ends_with(".github/workflows");
         !is_foreign && !excluded.covers(entry.path())
     });
     let mut found = Found::default();
     for entry in walk.build() {
         let entry = match entry {
             // What this user cannot read is not theirs to deploy.
-            Err(error) if error.io_error().is_some_and(|error| error.kind() == std::io::ErrorKind::PermissionDenied) => continue,
-            entry => entry.context("cannot search the current folder")?,
+            Err(error)
+                if error
+                    .io_error()
+                    .is_some_and(|error| error.kind() == std::io::ErrorKind::PermissionDenied) =>
+            {
+                continue;
+            }
+            entry => entry.with_context(|| format!("cannot search {}", folder.display()))?,
         };
         let name = entry.file_name().to_string_lossy();
         if !name.starts_with(['r', 'R']) {
@@ -69,8 +82,10 @@ pub fn find(excluded: &Excluded) -> Result<Found> {
             Some("txt") if is_folder => &mut found.generators,
             _ if is_folder => continue,
             Some("txt") => &mut found.robots,
-            _ if lints::is_misnamed(&name) => &mut found.robots,
-            Some(ending) if ending.starts_with("txt.") || GENERATORS.contains(&ending) => &mut found.generators,
+            _ if is_misnamed(&name) => &mut found.robots,
+            Some(ending) if ending.starts_with("txt.") || GENERATORS.contains(&ending) => {
+                &mut found.generators
+            }
             _ if is_config_name(&name) => &mut found.configs,
             _ => continue,
         };
@@ -85,7 +100,10 @@ pub fn configs_above(path: &Path, workspace: &super::Workspace) -> Vec<PathBuf> 
     let absolute = tidy(&workspace.current.join(path));
     let folders = absolute.ancestors().skip(1).take_while(|folder| folder.starts_with(&workspace.root));
     let entries = folders.filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
-    let mut configs: Vec<PathBuf> = entries.filter(|entry| is_config_name(&entry.file_name().to_string_lossy())).map(|entry| workspace.shortest(&entry.path())).collect();
+    let mut configs: Vec<PathBuf> = entries
+        .filter(|entry| is_config_name(&entry.file_name().to_string_lossy()))
+        .map(|entry| workspace.shortest(&entry.path()))
+        .collect();
     configs.sort();
     configs
 }

@@ -1,15 +1,21 @@
 //! Files at a git revision. Names reach git on its standard input, so none is ever taken for an option.
 
-use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
+use foldhash::HashMap;
 
 use super::{SIZE_LIMIT, read_limited};
 
-pub struct Git<'a> {
-    pub folder: &'a Path,
+/// One `git cat-file` that answers every question about a repository.
+pub struct Git {
+    folder: PathBuf,
+    child: Child,
+    output: BufReader<ChildStdout>,
+    /// By revision, the former name of each renamed path.
+    renames: HashMap<String, HashMap<String, String>>,
 }
 
 /// A commit's full id.
@@ -20,40 +26,58 @@ struct Object {
     bytes: Vec<u8>,
 }
 
-impl Git<'_> {
-    fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new("git");
-        command.current_dir(self.folder).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        command
+fn command(folder: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new("git");
+    command
+        .current_dir(folder)
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    command
+}
+
+impl Git {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let mut child = command(folder, &["cat-file", "--batch", "--follow-symlinks"])
+            .spawn()
+            .context("cannot run git")?;
+        let output = BufReader::new(child.stdout.take().context("cannot read from git")?);
+        Ok(Self { folder: folder.to_owned(), child, output, renames: HashMap::default() })
     }
 
-    fn object(&self, name: &str, kind: &str) -> Result<Option<Object>> {
-        ensure!(!name.contains(char::is_control), "a revision or path for git cannot hold a control character");
-        let mut git = self.command(&["cat-file", "--batch", "--follow-symlinks"]).spawn().context("cannot run git")?;
+    fn object(&mut self, name: &str, kind: &str) -> Result<Option<Object>> {
+        ensure!(
+            !name.contains(char::is_control),
+            "a revision or path for git cannot hold a control character"
+        );
         // If git has quit already, its own message says why.
-        _ = git.stdin.take().map(|mut input| writeln!(input, "{name}"));
-        let mut output = BufReader::new(git.stdout.take().context("cannot read from git")?);
+        _ = self.child.stdin.as_mut().map(|input| input.write_all(format!("{name}\n").as_bytes()));
         let mut header = String::new();
-        output.read_line(&mut header)?;
-        let object = match header.split_whitespace().collect::<Vec<_>>()[..] {
-            [id, found, size] if found == kind && size != "missing" => {
-                let size: u64 = size.parse()?;
-                let bytes = read_limited(std::io::Read::take(&mut output, size), SIZE_LIMIT, 0).with_context(|| format!("cannot read {name}"))?;
-                ensure!(bytes.len() as u64 == size, "git gave only part of {name}");
-                Some(Object { id: id.to_owned(), bytes })
-            }
-            _ => None,
-        };
-        std::io::copy(&mut output, &mut std::io::sink())?;
-        let ended = git.wait_with_output()?;
-        if !ended.status.success() {
-            bail!("git failed: {}", String::from_utf8_lossy(&ended.stderr).trim());
+        if self.output.read_line(&mut header)? == 0 {
+            let why = self.child.stderr.take().map(std::io::read_to_string).transpose()?;
+            bail!("git failed: {}", why.unwrap_or_default().lines().next().unwrap_or_default());
         }
-        Ok(object)
+        // Every answer but `missing` and `ambiguous` ends in the size of a body, which a line end follows.
+        let Some((about, Ok(size))) =
+            header.trim_end().rsplit_once(' ').map(|(about, size)| (about, size.parse::<u64>()))
+        else {
+            return Ok(None);
+        };
+        let bytes = read_limited((&mut self.output).take(size), SIZE_LIMIT, 0)
+            .with_context(|| format!("cannot read {name}"))?;
+        ensure!(
+            bytes.len() as u64 == size && self.output.skip_until(b'\n')? == 1,
+            "git gave only part of {name}"
+        );
+        Ok(about
+            .split_once(' ')
+            .filter(|(_, found)| *found == kind)
+            .map(|(id, _)| Object { id: id.to_owned(), bytes }))
     }
 
     /// `None` for the `HEAD` of a repository with no commit yet.
-    pub fn resolve(&self, revision: &str) -> Result<Option<Revision>> {
+    pub fn resolve(&mut self, revision: &str) -> Result<Option<Revision>> {
         match self.object(&format!("{revision}^{{commit}}"), "commit")? {
             None if revision != "HEAD" => bail!(
                 "git has no revision `{revision}`\nhelp: a shallow clone, as CI makes, holds one commit; fetch the base first, as in `git fetch --depth=1 origin main`"
@@ -63,15 +87,27 @@ impl Git<'_> {
     }
 
     /// `path` counts from the repository's root.
-    pub fn read(&self, revision: &Revision, path: &str) -> Result<Option<Vec<u8>>> {
+    pub fn read(&mut self, revision: &Revision, path: &str) -> Result<Option<Vec<u8>>> {
         Ok(self.object(&format!("{}:{path}", revision.0), "blob")?.map(|blob| blob.bytes))
     }
 
     /// The name that `path` had at `revision`, if git sees a rename.
-    pub fn former_name(&self, revision: &Revision, path: &str) -> Result<Option<String>> {
-        let output = self.command(&["diff-index", "-M", "-z", "--name-status", "--diff-filter=R", &revision.0, "--"]).output()?;
-        let text = String::from_utf8_lossy(&output.stdout);
-        let fields: Vec<&str> = text.split('\0').collect();
-        Ok(fields.chunks_exact(3).find(|rename| rename[2] == path).map(|rename| rename[1].to_owned()))
+    pub fn former_name(&mut self, revision: &Revision, path: &str) -> Result<Option<String>> {
+        if !self.renames.contains_key(&revision.0) {
+            let arguments = ["diff-index", "-M", "-z", "--name-status", "--diff-filter=R", &revision.0, "--"];
+            let output = command(&self.folder, &arguments).output()?;
+            let text = String::from_utf8_lossy(&output.stdout);
+            let fields: Vec<&str> = text.split('\0').collect();
+            let renames = fields.chunks_exact(3).map(|rename| (rename[2].to_owned(), rename[1].to_owned()));
+            self.renames.insert(revision.0.clone(), renames.collect());
+        }
+        Ok(self.renames[&revision.0].get(path).cloned())
+    }
+}
+
+impl Drop for Git {
+    fn drop(&mut self) {
+        // It may be stuck writing an object that was too large to read.
+        _ = (self.child.kill(), self.child.wait());
     }
 }

@@ -53,11 +53,17 @@ pub struct Guard {
 }
 
 impl Resolver for Guard {
-    fn resolve(&self, uri: &Uri, config: &Config, timeout: NextTimeout) -> Result<ResolvedSocketAddrs, ureq::Error> {
+    fn resolve(
+        &self,
+        uri: &Uri,
+        config: &Config,
+        timeout: NextTimeout,
+    ) -> Result<ResolvedSocketAddrs, ureq::Error> {
         let addresses = DefaultResolver::default().resolve(uri, config, timeout)?;
         if uri.host() == Some(&self.host) {
             let scopes: Vec<Scope> = addresses.iter().map(|address| address::scope(address.ip())).collect();
-            let onward = self.reach.admit(&scopes).map_err(|refused| ureq::Error::Other(Box::new(refused)))?;
+            let onward =
+                self.reach.admit(&scopes).map_err(|refused| ureq::Error::Other(Box::new(refused)))?;
             self.is_private.store(onward == Reach::PrivateToo, Ordering::Relaxed);
         }
         Ok(addresses)

@@ -42,9 +42,15 @@ pub struct Fetched {
 
 #[derive(Debug)]
 pub enum Failure {
-    Status { code: u16, retry_after: Option<Duration> },
+    Status {
+        code: u16,
+        retry_after: Option<Duration>,
+    },
     Redirects(String),
-    Network { why: String, may_pass: bool },
+    Network {
+        why: String,
+        may_pass: bool,
+    },
     /// By robotslint's own limits, not the server's doing.
     Refused(String),
 }
@@ -68,13 +74,21 @@ pub fn shown(url: &Url) -> String {
 }
 
 impl Http {
-    pub fn new<'a>(timeout: Duration, headers: &[String], named: impl IntoIterator<Item = &'a Url>) -> Result<Self> {
+    pub fn new<'a>(
+        timeout: Duration,
+        headers: &[String],
+        named: impl IntoIterator<Item = &'a Url>,
+    ) -> Result<Self> {
         let parse = |header: &String| {
             let (name, value) = header.split_once(':')?;
             Some((name.trim().parse().ok()?, value.trim().parse().ok()?))
         };
         // The text may be a secret, so the error does not repeat it.
-        let headers = headers.iter().map(parse).collect::<Option<_>>().context("a --header must have the form `Name: value`")?;
+        let headers = headers
+            .iter()
+            .map(parse)
+            .collect::<Option<_>>()
+            .context("a --header must have the form `Name: value`")?;
         Ok(Self { timeout, headers, trusted: named.into_iter().map(Url::origin).collect() })
     }
 
@@ -87,7 +101,9 @@ impl Http {
         for pause in PAUSES {
             let outcome = self.attempt(url, reach, limit);
             let wait = match &outcome {
-                Err(Failure::Status { code: 408 | 429 | 500 | 502..=504, retry_after }) => retry_after.unwrap_or(pause),
+                Err(Failure::Status { code: 408 | 429 | 500 | 502..=504, retry_after }) => {
+                    retry_after.unwrap_or(pause)
+                }
                 Err(Failure::Network { may_pass: true, .. }) => pause,
                 _ => return outcome,
             };
@@ -103,37 +119,60 @@ impl Http {
         let (began, mut redirects) = (Instant::now(), Vec::<Url>::new());
         loop {
             let url = redirects.last().unwrap_or(start);
-            let with_headers = self.trusted.contains(&start.origin()) && redirects.iter().all(|hop| hop.origin() == start.origin());
+            let with_headers = self.trusted.contains(&start.origin())
+                && redirects.iter().all(|hop| hop.origin() == start.origin());
             let response;
-            (response, reach) = self.request(url, reach, with_headers, self.timeout.saturating_sub(began.elapsed()))?;
-            let header = |name| response.headers().get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
+            (response, reach) =
+                self.request(url, reach, with_headers, self.timeout.saturating_sub(began.elapsed()))?;
+            let header = |name| {
+                response
+                    .headers()
+                    .get(name)
+                    .map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned())
+            };
             match (response.status().as_u16(), header("location")) {
                 (301..=303 | 307 | 308, Some(_)) if redirects.len() == MOST_REDIRECTS => {
                     return Err(Failure::Redirects(format!("it redirects more than {MOST_REDIRECTS} times")));
                 }
                 (301..=303 | 307 | 308, Some(location)) => {
-                    let next = url.join(&location).ok().filter(|next| matches!(next.scheme(), "http" | "https"));
-                    redirects.push(next.ok_or_else(|| Failure::Redirects("it redirects to something that is no HTTP URL".into()))?);
+                    let next =
+                        url.join(&location).ok().filter(|next| matches!(next.scheme(), "http" | "https"));
+                    redirects.push(next.ok_or_else(|| {
+                        Failure::Redirects("it redirects to something that is no HTTP URL".into())
+                    })?);
                 }
                 (200, _) => {
                     let content_type = header("content-type");
-                    let body = read_limited(response.into_body().into_reader(), limit, 0).map_err(|error| self.failure(error.into()))?;
+                    let body = read_limited(response.into_body().into_reader(), limit, 0)
+                        .map_err(|error| self.failure(error.into()))?;
                     return Ok(Fetched { body, content_type, redirects, reach });
                 }
                 (code, _) => {
-                    let retry_after = header("retry-after").and_then(|seconds| seconds.trim().parse().ok()).map(Duration::from_secs);
+                    let retry_after = header("retry-after")
+                        .and_then(|seconds| seconds.trim().parse().ok())
+                        .map(Duration::from_secs);
                     return Err(Failure::Status { code, retry_after });
                 }
             }
         }
     }
 
-    fn request(&self, url: &Url, reach: Reach, with_headers: bool, time_left: Duration) -> Result<(Response<Body>, Reach), Failure> {
+    fn request(
+        &self,
+        url: &Url,
+        reach: Reach,
+        with_headers: bool,
+        time_left: Duration,
+    ) -> Result<(Response<Body>, Reach), Failure> {
         // Behind a proxy no look-up happens here, so what the URL itself shows is judged first.
         let evident = address::evident_scope(url);
         reach.admit(evident.as_slice()).map_err(|Refused(why)| Failure::Refused(why.into()))?;
         let is_private = Arc::new(AtomicBool::new(evident == Some(Scope::Private)));
-        let guard = Guard { host: url.host_str().unwrap_or_default().to_owned(), reach, is_private: is_private.clone() };
+        let guard = Guard {
+            host: url.host_str().unwrap_or_default().to_owned(),
+            reach,
+            is_private: is_private.clone(),
+        };
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
             .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
@@ -143,7 +182,8 @@ impl Http {
             .timeout_global(Some(time_left))
             .user_agent(concat!("robotslint/", env!("CARGO_PKG_VERSION")))
             .tls_config(tls.build());
-        let mut request = Agent::with_parts(config.build(), DefaultConnector::default(), guard).get(url.as_str());
+        let mut request =
+            Agent::with_parts(config.build(), DefaultConnector::default(), guard).get(url.as_str());
         for (name, value) in self.headers.iter().filter(|_| with_headers) {
             request = request.header(name, value);
         }
@@ -155,12 +195,20 @@ impl Http {
         use ureq::Error;
         let (why, may_pass) = match error {
             Error::Other(other) if other.is::<Refused>() => return Failure::Refused(other.to_string()),
-            Error::Io(error) if error.kind() == ErrorKind::FileTooLarge => return Failure::Refused(error.to_string()),
-            Error::Timeout(_) => (format!("it timed out after {}", humantime::format_duration(self.timeout)), true),
+            Error::Io(error) if error.kind() == ErrorKind::FileTooLarge => {
+                return Failure::Refused(error.to_string());
+            }
+            Error::Timeout(_) => {
+                (format!("it timed out after {}", humantime::format_duration(self.timeout)), true)
+            }
             Error::HostNotFound => ("its host name was not found".into(), true),
             Error::Rustls(error) => (format!("TLS failed: {error}"), false),
-            Error::Io(error) if error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => (format!("TLS failed: {error}"), false),
-            Error::Io(error) if error.kind() == ErrorKind::UnexpectedEof => ("the answer was cut short".into(), true),
+            Error::Io(error) if error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => {
+                (format!("TLS failed: {error}"), false)
+            }
+            Error::Io(error) if error.kind() == ErrorKind::UnexpectedEof => {
+                ("the answer was cut short".into(), true)
+            }
             Error::Io(error) => (format!("the connection failed: {error}"), true),
             Error::Decompress(..) => ("its compressed body is cut short or broken".into(), true),
             Error::BadUri(_) | Error::Http(_) => ("its URL cannot be sent".into(), false),

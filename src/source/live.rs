@@ -30,34 +30,58 @@ pub fn fetch_all<'a>(http: &Http, urls: impl IntoIterator<Item = &'a Url>) -> Ha
     urls.sort();
     urls.dedup();
     std::thread::scope(|scope| {
-        let fetch = |urls: &[&Url]| urls.iter().map(|&url| (url.clone(), Live::fetch(http, url))).collect::<Vec<_>>();
-        let workers: Vec<_> = urls.chunks(urls.len().div_ceil(SIDE_BY_SIDE).max(1)).map(|urls| scope.spawn(move || fetch(urls))).collect();
-        workers.into_iter().flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+        let fetch =
+            |urls: &[&Url]| urls.iter().map(|&url| (url.clone(), Live::fetch(http, url))).collect::<Vec<_>>();
+        let workers: Vec<_> = urls
+            .chunks(urls.len().div_ceil(SIDE_BY_SIDE).max(1))
+            .map(|urls| scope.spawn(move || fetch(urls)))
+            .collect();
+        workers
+            .into_iter()
+            .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
     })
 }
 
 impl Live {
     pub fn fetch(http: &Http, url: &Url) -> Self {
         let file = |bytes| File::new(shown(url), None, bytes);
-        let Fetched { body, content_type, redirects, .. } = match http.get(url, Reach::PrivateToo, SIZE_LIMIT) {
+        let Fetched { body, content_type, redirects, .. } = match http.get(url, Reach::PrivateToo, SIZE_LIMIT)
+        {
             Ok(fetched) => fetched,
-            Err(Failure::Status { code: 404 | 410, .. }) => return Self::Missing(Arc::new(Robots::new(file(Vec::new())))),
+            Err(Failure::Status { code: 404 | 410, .. }) => {
+                return Self::Missing(Arc::new(Robots::new(file(Vec::new()))));
+            }
             Err(failure) => return Self::Unreachable(unreachable(&file(Vec::new()), &failure)),
         };
         let robots = Arc::new(Robots::new(file(body)));
-        let delivery = |message: String| Diagnostic::new(Check::LiveDelivery, Place::whole(robots.file()), format!("{} {message}", shown(url)));
+        let delivery = |message: String| {
+            Diagnostic::new(
+                Check::LiveDelivery,
+                Place::whole(robots.file()),
+                format!("{} {message}", shown(url)),
+            )
+        };
         if let Some(what) = impostor(&robots) {
             let hops: Vec<String> = redirects.iter().map(shown).collect();
-            let route = if hops.is_empty() { String::new() } else { format!(", after redirects to {}", list(&hops, hops.len())) };
+            let route = if hops.is_empty() {
+                String::new()
+            } else {
+                format!(", after redirects to {}", list(&hops, hops.len()))
+            };
             let finding = delivery(format!("answers with {what}, not robots.txt{route}"))
                 .note("crawlers look for directives in whatever they get, and with none they fetch everything")
                 .help("a firewall, a sign-in page or a catch-all route may be answering; `--header` can carry a token");
             return Self::Page(robots, finding);
         }
         let mut findings = Vec::new();
-        let media_type = content_type.as_deref().map(|value| value.split(';').next().unwrap_or_default().trim());
-        if !media_type.is_some_and(|media_type| media_type.eq_ignore_ascii_case("text/plain")) && !robots.bytes().is_empty() {
-            let sent = media_type.map_or("no Content-Type".into(), |media_type| format!("Content-Type {}", code(media_type)));
+        let media_type =
+            content_type.as_deref().map(|value| value.split(';').next().unwrap_or_default().trim());
+        if !media_type.is_some_and(|media_type| media_type.eq_ignore_ascii_case("text/plain"))
+            && !robots.bytes().is_empty()
+        {
+            let sent = media_type
+                .map_or("no Content-Type".into(), |media_type| format!("Content-Type {}", code(media_type)));
             findings.push(delivery(format!("is served with {sent}")).help("RFC 9309 asks for `text/plain`"));
         }
         if let Some(last) = redirects.last().filter(|last| last.host() != url.host()) {
@@ -71,7 +95,12 @@ impl Live {
     pub fn baseline(&self) -> Result<&Arc<Robots>, Box<Diagnostic>> {
         match self {
             Self::File(robots, _) | Self::Missing(robots) => Ok(robots),
-            Self::Page(_, finding) => Err(Diagnostic { check: Check::LiveUnreachable, level: Check::LiveUnreachable.level(), ..finding.clone() }.into()),
+            Self::Page(_, finding) => Err(Diagnostic {
+                check: Check::LiveUnreachable,
+                level: Check::LiveUnreachable.level(),
+                ..finding.clone()
+            }
+            .into()),
             Self::Unreachable(finding) => Err(finding.clone().into()),
         }
     }
@@ -80,9 +109,14 @@ impl Live {
 /// What a body is, if it is not robots.txt.
 fn impostor(robots: &Robots) -> Option<&'static str> {
     let lines = &robots.reading(Dialect::Google).lines;
-    let is_directive = |line: &robots::Line| !matches!(line.key, Key::Invalid | Key::Other) || robots::intended(&robots.text(line.span())).is_some();
+    let is_directive = |line: &robots::Line| {
+        !matches!(line.key, Key::Invalid | Key::Other)
+            || robots::intended(&robots.text(line.span())).is_some()
+    };
     let is_junk = !lines.is_empty() && !lines.iter().any(is_directive) && !robots::is_utf16(robots.bytes());
-    robots::foreign_format(robots.file()).map(|foreign| foreign.what).or(is_junk.then_some("text that holds no directive"))
+    robots::foreign_format(robots.file())
+        .map(|foreign| foreign.what)
+        .or(is_junk.then_some("text that holds no directive"))
 }
 
 fn unreachable(file: &Arc<File>, failure: &Failure) -> Diagnostic {
@@ -90,13 +124,19 @@ fn unreachable(file: &Arc<File>, failure: &Failure) -> Diagnostic {
         Failure::Status { code: 429 | 500.., .. } | Failure::Network { .. } => {
             Some("a crawler that gets this answer stops crawling the site, or goes by its last copy")
         }
-        Failure::Status { code: 300.., .. } | Failure::Redirects(_) => {
-            Some("a crawler that gets this answer takes it for no file and fetches everything, but a firewall may be answering only this request")
-        }
-        Failure::Status { .. } => Some("a crawler reads the body of this answer as the file, but a firewall may be answering only this request"),
+        Failure::Status { code: 300.., .. } | Failure::Redirects(_) => Some(
+            "a crawler that gets this answer takes it for no file and fetches everything, but a firewall may be answering only this request",
+        ),
+        Failure::Status { .. } => Some(
+            "a crawler reads the body of this answer as the file, but a firewall may be answering only this request",
+        ),
         Failure::Refused(_) => None,
     };
-    let mut finding = Diagnostic::new(Check::LiveUnreachable, Place::whole(file), format!("could not read {}: {failure}", file.name));
+    let mut finding = Diagnostic::new(
+        Check::LiveUnreachable,
+        Place::whole(file),
+        format!("could not read {}: {failure}", file.name),
+    );
     finding.notes.extend(crawlers_do.map(String::from));
     finding.help("mend the URL or let this machine through; for one run, `check` takes `--offline` or `--allow-changes`")
 }

@@ -16,7 +16,7 @@ pub use git::{Git, Revision};
 pub use guard::Reach;
 pub use http::{Http, shown};
 pub use live::{Live, fetch_all};
-pub use workspace::{Workspace, read_limited, tidy};
+pub use workspace::{Workspace, read_limited, relative, tidy};
 
 use crate::pattern;
 use crate::robots::robots_url;
@@ -31,22 +31,28 @@ pub enum Source {
     Stdin,
     Url(Url),
     /// With no path, the file under check.
-    Git { revision: String, path: Option<String> },
+    Git {
+        revision: String,
+        path: Option<String>,
+    },
 }
 
 impl Source {
     pub fn parse(argument: &std::path::Path) -> Result<Self> {
         Ok(match argument.to_str() {
             Some("-") => Self::Stdin,
-            Some(text) if pattern::is_absolute_url(text) => Self::Url(robots_url(text).map_err(|why| anyhow!(why))?),
+            Some(text) if pattern::is_absolute_url(text) => {
+                Self::Url(robots_url(text).map_err(|why| anyhow!(why))?)
+            }
             Some(text) if let Some(rest) = text.strip_prefix("git:") => {
-                let (revision, path) = rest.split_once(':').map_or((rest, None), |(revision, path)| (revision, Some(path.to_owned())));
+                let (revision, path) = rest
+                    .split_once(':')
+                    .map_or((rest, None), |(revision, path)| (revision, Some(path.to_owned())));
                 if revision.is_empty() {
                     bail!("`{text}` names no revision; write `git:REV:PATH`");
                 }
                 Self::Git { revision: revision.to_owned(), path }
             }
-            _ if argument.is_dir() => Self::Path(argument.join("robots.txt")),
             _ => Self::Path(argument.to_owned()),
         })
     }

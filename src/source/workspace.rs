@@ -18,7 +18,8 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn here() -> Result<Self> {
-        let current = std::env::current_dir().and_then(fs::canonicalize).context("cannot read the current folder")?;
+        let current =
+            std::env::current_dir().and_then(fs::canonicalize).context("cannot read the current folder")?;
         Ok(Self { root: root_above(&current), current })
     }
 
@@ -31,6 +32,10 @@ impl Workspace {
         }
     }
 
+    pub fn is_repository(&self) -> bool {
+        self.root.join(".git").exists()
+    }
+
     fn is_named_inside(&self, path: &Path) -> bool {
         tidy(&self.current.join(path)).starts_with(&self.root)
     }
@@ -38,8 +43,10 @@ impl Workspace {
     /// The real place of `path`, which need not exist yet, if neither `..` nor a link takes it outside.
     pub fn confine(&self, path: &Path) -> Result<PathBuf> {
         let absolute = self.current.join(path);
-        let existing = absolute.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok()).unwrap_or(&absolute);
-        let real = existing.canonicalize().with_context(|| format!("cannot follow the link {}", path.display()))?;
+        let existing =
+            absolute.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok()).unwrap_or(&absolute);
+        let real =
+            existing.canonicalize().with_context(|| format!("cannot follow the link {}", path.display()))?;
         let real = tidy(&real.join(absolute.strip_prefix(existing)?));
         // `.git` can hold the credentials of a CI job.
         let is_git = |part: Component<'_>| part.as_os_str().eq_ignore_ascii_case(".git");
@@ -51,21 +58,22 @@ impl Workspace {
 
     /// Confines a path from the command line only if it seems to lie inside, where a stranger could plant a link.
     pub fn resolve_named(&self, path: &Path) -> Result<PathBuf> {
-        let is_plantable = self.is_named_inside(path) && !path.components().any(|part| part.as_os_str() == ".git");
+        let is_plantable =
+            self.is_named_inside(path) && !path.components().any(|part| part.as_os_str() == ".git");
         if is_plantable { self.confine(path) } else { Ok(self.current.join(path)) }
     }
 
     /// The path from the root, as git and CI write it.
     pub fn repository_path(&self, real: &Path) -> Option<String> {
         let real = tidy(real);
-        let parts: Vec<_> = real.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_string_lossy()).collect();
+        let parts: Vec<_> =
+            real.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_string_lossy()).collect();
         Some(parts.join("/"))
     }
 
     /// An absolute path as it is reached from the current folder.
     pub fn shortest(&self, absolute: &Path) -> PathBuf {
-        let shared = self.current.ancestors().enumerate().find_map(|(ups, folder)| Some((ups, absolute.strip_prefix(folder).ok()?)));
-        shared.map_or_else(|| absolute.to_owned(), |(ups, rest)| Path::new(&"../".repeat(ups)).join(rest))
+        relative(&self.current, absolute)
     }
 
     /// Reads the file that is called `path` and lies at `real`.
@@ -111,7 +119,8 @@ impl Workspace {
 
 fn draft_beside(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     let create = |draft: &Path| fs::File::create_new(draft);
-    let mut draft = tempfile::Builder::new().prefix(".robotslint").make_in(path.parent().unwrap_or(path), create)?;
+    let mut draft =
+        tempfile::Builder::new().prefix(".robotslint").make_in(path.parent().unwrap_or(path), create)?;
     draft.write_all(bytes)?;
     draft.as_file().sync_all()?;
     Ok(draft)
@@ -119,6 +128,13 @@ fn draft_beside(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile
 
 fn root_above(folder: &Path) -> PathBuf {
     folder.ancestors().find(|ancestor| ancestor.join(".git").exists()).unwrap_or(folder).to_owned()
+}
+
+/// The way from `start` to `end`, which are both absolute.
+pub fn relative(start: &Path, end: &Path) -> PathBuf {
+    let shared =
+        start.ancestors().enumerate().find_map(|(ups, folder)| Some((ups, end.strip_prefix(folder).ok()?)));
+    shared.map_or_else(|| end.to_owned(), |(ups, rest)| Path::new(&"../".repeat(ups)).join(rest))
 }
 
 /// `path` without `.`, and without each `..` that has a name to cancel.
@@ -140,5 +156,9 @@ fn too_large(limit: u64) -> io::Error {
 
 pub fn read_limited(reader: impl Read, limit: u64, expected: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(expected as usize + 1);
-    if reader.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit { Err(too_large(limit)) } else { Ok(bytes) }
+    if reader.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        Err(too_large(limit))
+    } else {
+        Ok(bytes)
+    }
 }

@@ -1,0 +1,54 @@
+//! `robotslint diff`.
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+
+use super::{Context, Outcome, crawlers, known_urls};
+use crate::analysis::{Comparison, Observer, Pair};
+use crate::cli::{DiffArgs, DiffFormat};
+use crate::prover::Prover;
+use crate::report::{changes, json, markdown};
+use crate::robots::Audience;
+use crate::source::Source;
+
+pub fn run(cx: &Context, args: &DiffArgs) -> Result<Outcome> {
+    let (mut old, new) = (Source::parse(&args.old)?, cx.load_and_warn(&Source::parse(&args.new)?)?);
+    if let Source::Git { path: path @ None, .. } = &mut old {
+        *path = match Source::parse(&args.new)? {
+            Source::Git { path, .. } => path,
+            _ => new.file().repository_path.clone(),
+        };
+    }
+    let old = cx.load_and_warn(&old)?;
+    let everyone = || Ok(Audience::of(&[&old, &new], [])?.crawlers);
+    let audience = Audience { crawlers: crawlers::chosen(cx, &args.crawlers, &[&old, &new], everyone)? };
+    let pair = Pair { new: new.behind_section_of(&old).map_or(new, Arc::new), old, base: None };
+
+    let (mut observer, mut remarks) = (None, Vec::new());
+    for origin in known_urls::named(cx, &args.urls)? {
+        let observer =
+            observer.get_or_insert_with(|| Observer::of_changes(std::slice::from_ref(&pair), &audience));
+        known_urls::read(cx, &origin, false, &mut remarks, &mut |url, _| observer.see(url, &|| false))?;
+    }
+    remarks.iter().for_each(|remark| cx.console.warn(remark));
+    let evidence = observer.map(|observer| observer.evidence).unwrap_or_default();
+    let comparison = Comparison::of(&pair, &audience, &evidence, &Prover::default());
+
+    let whom = if args.crawlers.names.is_empty() {
+        "every crawler".into()
+    } else {
+        crate::words::list(&args.crawlers.names, 4)
+    };
+    cx.console.print(match args.format {
+        DiffFormat::Text => changes::text(&comparison, &whom, cx.console.look),
+        DiffFormat::Concise => changes::concise(&comparison, &whom),
+        DiffFormat::Json => json::diff(&comparison),
+        DiffFormat::Markdown => markdown::diff(&comparison, &whom),
+    })?;
+    match comparison.undecided.first() {
+        Some(undecided) if comparison.changes.is_empty() => bail!("{}", undecided.message),
+        undecided => undecided.into_iter().for_each(|undecided| cx.console.warn(&undecided.message)),
+    }
+    Ok(Outcome::failing_if(!comparison.changes.is_empty()))
+}

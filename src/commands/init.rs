@@ -1,0 +1,112 @@
+//! `robotslint init`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use super::Context;
+use super::sites::nothing_found;
+use crate::cli::InitArgs;
+use crate::config::DEFAULT_NAME;
+use crate::inventory::{Origin, Reader};
+use crate::lints;
+use crate::report::safe;
+use crate::review::starter::{self, Locations};
+use crate::source::discover::{self, Excluded};
+use crate::source::{Source, relative, tidy};
+use crate::words::list;
+
+const SITEMAP_NAMES: [&str; 6] = [
+    "sitemap.xml",
+    "sitemap-index.xml",
+    "sitemap_index.xml",
+    "sitemap.xml.gz",
+    "sitemap-0.xml",
+    "sitemap.txt",
+];
+
+pub fn run(cx: &Context, args: &InitArgs) -> Result<String> {
+    refuse_existing(&args.config)?;
+    let source = match &args.source {
+        Some(argument) if argument.is_dir() => Source::Path(argument.join("robots.txt")),
+        Some(argument) => Source::parse(argument)?,
+        None => Source::Path(only_robots(cx)?),
+    };
+    let robots = cx.load(&source)?;
+    if let Some(template) = lints::template(robots.file()) {
+        return Err(nothing_found(vec![template.place.file.name.clone()]));
+    }
+    let (path, live) = match &source {
+        Source::Path(path) => (Some(path), None),
+        Source::Url(url) => (None, Some(url.origin().ascii_serialization())),
+        _ => (None, None),
+    };
+    // A link or `..` out of the repository would make a file that `check` refuses.
+    path.map(|path| cx.workspace.of(&args.config).confine(path)).transpose()?;
+    let from_config = |path: &Path| path_from(cx, &args.config, path);
+    let sitemap = path.and_then(|path| sitemap_beside(cx, path)).map(|sitemap| from_config(&sitemap));
+    let locations =
+        Locations { robots: path.map_or("robots.txt".into(), |path| from_config(path)), live, sitemap };
+    create(cx, &args.config, &starter::draft(&robots, &locations)?)?;
+
+    let (config, name) = (args.config.display(), &robots.file().name);
+    let save = if path.is_none() { "save the file beside it as robots.txt, " } else { "" };
+    let lines = [
+        format!("Wrote {config} for {name}."),
+        format!("Next: {save}add your most important pages to it, then run `robotslint check`."),
+    ];
+    Ok(safe::log(lines.iter().map(|line| safe::line(line).into_owned() + "\n").collect()))
+}
+
+fn refuse_existing(path: &Path) -> Result<()> {
+    let twin = (path == Path::new(DEFAULT_NAME)).then(|| path.with_extension("yml"));
+    match [path].into_iter().chain(twin.as_deref()).find(|path| path.symlink_metadata().is_ok()) {
+        Some(path) => bail!(
+            "{} exists already\nhelp: for another site, name a new file, as in `--config robotslint.staging.yaml`",
+            path.display()
+        ),
+        None => Ok(()),
+    }
+}
+
+/// Writes a new expectations file.
+pub fn create(cx: &Context, path: &Path, yaml: &str) -> Result<()> {
+    refuse_existing(path)?;
+    cx.workspace.create(path, yaml.as_bytes())
+}
+
+/// How the expectations file at `config` names `path`.
+pub fn path_from(cx: &Context, config: &Path, path: &Path) -> String {
+    let [config, path] = [config, path].map(|path| tidy(&cx.workspace.current.join(path)));
+    relative(config.parent().unwrap_or(&config), &path)
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+fn only_robots(cx: &Context) -> Result<PathBuf> {
+    let found = discover::find(Path::new(""), None, &Excluded::default())?;
+    let is_template = |path: &PathBuf| {
+        cx.load(&Source::Path(path.clone())).is_ok_and(|robots| lints::template(robots.file()).is_some())
+    };
+    let (templates, mut files): (Vec<_>, Vec<_>) = found.robots.into_iter().partition(is_template);
+    let names = |paths: &[PathBuf]| paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>();
+    ensure!(
+        files.len() < 2,
+        "found several files: {}\nhelp: name one, as in `robotslint init {}`",
+        list(&names(&files), 5),
+        files[0].display()
+    );
+    files.pop().ok_or_else(|| nothing_found(names(&[templates, found.generators].concat())))
+}
+
+/// One that `check` can read with no network.
+fn sitemap_beside(cx: &Context, robots: &Path) -> Option<PathBuf> {
+    let reader = Reader { workspace: &cx.workspace, http: None, progress: &|_| {} };
+    let read = |path: &PathBuf| {
+        reader.read(&Origin::Path(path.clone(), cx.workspace.confine(path)?), &mut |_, _| {})
+    };
+    SITEMAP_NAMES
+        .iter()
+        .map(|name| robots.with_file_name(name))
+        .find(|path| read(path).is_ok_and(|tally| tally.skipped == 0))
+}

@@ -1,0 +1,326 @@
+//! Pairs each robots.txt with its expectations file.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, bail};
+
+use super::Context;
+use crate::check::{Check, Diagnostic, Level};
+use crate::cli::SiteArgs;
+use crate::config::{self, Config};
+use crate::file::{File, Place};
+use crate::robots::{Robots, is_misnamed};
+use crate::source::discover::{self, Excluded, Found};
+use crate::source::{Live, SIZE_LIMIT, Source, Workspace, shown, tidy};
+use crate::words::list;
+use crate::{lints, report};
+
+/// Outside a repository, the current folder may be a whole home folder.
+const DEPTH_WITHOUT_REPOSITORY: usize = 4;
+
+const BUILD_HELP: &str =
+    "build the site and check its output, as in `robotslint check dist/robots.txt`, or check a preview URL";
+
+/// Errors in expectations files, each at its place.
+#[derive(Debug)]
+pub struct Mistakes(pub Vec<Diagnostic>);
+
+impl std::fmt::Display for Mistakes {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("an expectations file has mistakes")
+    }
+}
+
+impl std::error::Error for Mistakes {}
+
+/// An expectations file, or the default for a site that has none.
+pub struct Expectations {
+    pub config: Config,
+    pub path: Option<PathBuf>,
+    /// What the paths in it must stay inside.
+    pub workspace: Workspace,
+}
+
+pub struct Site {
+    pub expectations: Arc<Expectations>,
+    pub robots: Arc<Robots>,
+    /// `None` for a URL, standard input or a revision.
+    pub path: Option<PathBuf>,
+    /// What was found on the way to the file.
+    pub findings: Vec<Diagnostic>,
+}
+
+#[derive(Default)]
+pub struct Sites {
+    pub sites: Vec<Site>,
+    /// One finding for each discovered file that is not checked.
+    pub skipped: Vec<Diagnostic>,
+    pub remarks: Vec<String>,
+}
+
+impl Expectations {
+    fn none(workspace: Workspace) -> Arc<Self> {
+        Arc::new(Self { config: Config::default(), path: None, workspace })
+    }
+
+    pub fn read(cx: &Context, path: &Path) -> Result<Arc<Self>> {
+        Self::parse(cx, path, &cx.workspace.read_named(path, config::SIZE_LIMIT)?)
+    }
+
+    fn parse(cx: &Context, path: &Path, file: &Arc<File>) -> Result<Arc<Self>> {
+        let config = Config::parse(&config::decoded(file)?).map_err(Mistakes)?;
+        Ok(Arc::new(Self { config, path: Some(path.to_owned()), workspace: cx.workspace.of(path) }))
+    }
+
+    /// The one expectations file below the current folder, if there is any.
+    pub fn only(args: &SiteArgs) -> Result<Option<PathBuf>> {
+        let mut configs = discover::find(Path::new(""), None, &Excluded::new(&args.exclude)?)?.configs;
+        anyhow::ensure!(
+            configs.len() < 2,
+            "found several expectations files\nhelp: choose one with --config"
+        );
+        Ok(configs.pop())
+    }
+
+    /// Where its paths count from.
+    pub fn folder(&self) -> &Path {
+        self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
+    }
+
+    pub fn robots_path(&self) -> PathBuf {
+        self.folder().join(self.config.robots_path())
+    }
+
+    fn site(self: Arc<Self>) -> Result<Site> {
+        let path = self.robots_path();
+        match self.workspace.confine(&path).and_then(|real| self.workspace.read(&path, &real, SIZE_LIMIT)) {
+            Ok(file) => Ok(Site::new(self, Arc::new(Robots::new(file)), Some(path))),
+            Err(error) => {
+                let key = self.config.robots.as_ref().map(|robots| self.config.place(&robots.span));
+                let place =
+                    key.unwrap_or_else(|| Place::whole(&self.config.file.clone().unwrap_or_default()));
+                let help = "set `robots` to the file's path from here; if a build writes it, build first";
+                Err(Mistakes(vec![
+                    Diagnostic::new(Check::InvalidConfig, place, format!("{error:#}")).help(help),
+                ])
+                .into())
+            }
+        }
+    }
+}
+
+impl Site {
+    fn new(expectations: Arc<Expectations>, robots: Arc<Robots>, path: Option<PathBuf>) -> Self {
+        let file = robots.file();
+        let is_misnamed = path
+            .as_deref()
+            .and_then(Path::file_name)
+            .is_some_and(|name| is_misnamed(&name.to_string_lossy()));
+        let findings =
+            Vec::from_iter(is_misnamed.then(|| lints::misplaced(file, "its name is not `robots.txt`")));
+        Self { expectations, robots, path, findings }
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.expectations.config
+    }
+
+    /// The start of its part of a report.
+    pub fn checked(&self) -> report::Checked {
+        let config = self.config();
+        report::Checked {
+            file: self.robots.file().clone(),
+            config: config.file.clone(),
+            entries: config.entries.len(),
+            ..Default::default()
+        }
+    }
+}
+
+impl Sites {
+    /// At least one site.
+    pub fn find(cx: &Context, sources: &[PathBuf], args: &SiteArgs) -> Result<Self> {
+        let mut finder = Finder {
+            cx,
+            excluded: Excluded::new(&args.exclude)?,
+            found: Self::default(),
+            generators: Vec::new(),
+            nearby: None,
+        };
+        match (&args.config, sources) {
+            (Some(config), []) => finder.configs(std::slice::from_ref(config))?,
+            (Some(config), _) => {
+                let expectations = Expectations::read(cx, config)?;
+                sources
+                    .iter()
+                    .try_for_each(|source| finder.add(&Source::parse(source)?, vec![expectations.clone()]))?;
+            }
+            (None, []) => finder.folder(Path::new(""))?,
+            (None, _) => sources.iter().try_for_each(|source| finder.named(&Source::parse(source)?))?,
+        }
+        let Finder { found, generators, .. } = finder;
+        if found.sites.is_empty() {
+            let templates = found.skipped.iter().map(|finding| finding.place.file.name.clone());
+            return Err(nothing_found(
+                templates.chain(generators.iter().map(|path| path.display().to_string())).collect(),
+            ));
+        }
+        Ok(found)
+    }
+}
+
+/// `generators` are the templates and code that were found in its place.
+pub fn nothing_found(generators: Vec<String>) -> anyhow::Error {
+    if generators.is_empty() {
+        return anyhow::anyhow!(
+            "found no robots.txt and no robotslint.yaml\nhelp: name a file that git ignores, as in `dist/robots.txt`, or a URL"
+        );
+    }
+    anyhow::anyhow!(
+        "found no robots.txt, only a template or code that generates one: {}\nhelp: {BUILD_HELP}",
+        list(&generators, 4)
+    )
+}
+
+struct Finder<'a> {
+    cx: &'a Context,
+    excluded: Excluded,
+    found: Sites,
+    generators: Vec<PathBuf>,
+    /// The last workspace that was searched, and the expectations files in it.
+    nearby: Option<(PathBuf, Vec<PathBuf>)>,
+}
+
+impl Finder<'_> {
+    /// Reports the mistakes of every file at once.
+    fn configs(&mut self, paths: &[PathBuf]) -> Result<()> {
+        let mut mistakes = Vec::new();
+        for path in paths {
+            match Expectations::read(self.cx, path).and_then(Expectations::site) {
+                Ok(site) => self.found.sites.push(site),
+                Err(error) => mistakes.extend(error.downcast::<Mistakes>()?.0),
+            }
+        }
+        if mistakes.is_empty() { Ok(()) } else { Err(Mistakes(mistakes).into()) }
+    }
+
+    fn folder(&mut self, folder: &Path) -> Result<()> {
+        let Found { configs, mut robots, generators } = discover::find(folder, None, &self.excluded)?;
+        self.generators.extend(generators);
+        if !configs.is_empty() {
+            self.configs(&configs)?;
+            let checked: foldhash::HashSet<_> =
+                self.found.sites.iter().filter_map(|site| site.path.as_ref()?.canonicalize().ok()).collect();
+            let others =
+                robots.iter().filter(|path| path.canonicalize().is_ok_and(|real| !checked.contains(&real)));
+            let others: Vec<_> = others.map(|path| path.display()).collect();
+            self.found.remarks.extend((!others.is_empty()).then(|| {
+                format!("not checked, since no expectations file points there: {}", list(&others, 4))
+            }));
+            return Ok(());
+        }
+        let is_named = folder != Path::new("");
+        if !is_named {
+            // There is none below, but a repository may hold one above.
+            self.nearby = Some((self.cx.workspace.root.clone(), Vec::new()))
+                .filter(|(root, _)| *root == self.cx.workspace.current);
+        } else if robots.is_empty() && folder.join("robots.txt").is_file() {
+            robots.push(folder.join("robots.txt"));
+        }
+        for path in robots {
+            let expectations = self.pointing_at(&path)?;
+            let is_unclaimed = expectations.iter().all(|expectations| expectations.path.is_none());
+            self.add(&Source::Path(path), expectations)?;
+            if let Some(template) = self
+                .found
+                .sites
+                .last()
+                .filter(|_| is_unclaimed)
+                .and_then(|site| lints::template(site.robots.file()))
+            {
+                self.found.sites.pop();
+                self.found.skipped.push(template.level(Level::Warning).note("the file is skipped"));
+            }
+        }
+        Ok(())
+    }
+
+    fn named(&mut self, source: &Source) -> Result<()> {
+        match source {
+            Source::Path(path) if path.is_dir() => {
+                let before = self.found.sites.len() + self.found.skipped.len() + self.generators.len();
+                self.folder(path)?;
+                anyhow::ensure!(
+                    self.found.sites.len() + self.found.skipped.len() + self.generators.len() > before,
+                    "{} holds no robots.txt",
+                    path.display()
+                );
+                Ok(())
+            }
+            Source::Path(path)
+                if path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml") =>
+            {
+                self.configs(std::slice::from_ref(path))
+            }
+            Source::Path(path) => {
+                let expectations = self.pointing_at(path)?;
+                self.add(source, expectations)
+            }
+            _ => self.add(source, vec![Expectations::none(self.cx.workspace.clone())]),
+        }
+    }
+
+    fn add(&mut self, source: &Source, expectations: Vec<Arc<Expectations>>) -> Result<()> {
+        let (robots, delivery) = match source {
+            Source::Url(url) => match self.cx.fetch(url) {
+                Live::File(robots, findings) => (robots, findings),
+                Live::Page(robots, finding) if lints::unreadable_form(robots.file()).is_some() => {
+                    (robots, vec![finding])
+                }
+                Live::Missing(_) => bail!("{} does not exist, so there is nothing to check", shown(url)),
+                Live::Page(_, finding) | Live::Unreachable(finding) => bail!(finding.message),
+            },
+            _ => (self.cx.load(source)?, Vec::new()),
+        };
+        let path = if let Source::Path(path) = source {
+            Some(if path.is_dir() { path.join("robots.txt") } else { path.clone() })
+        } else {
+            None
+        };
+        for expectations in expectations {
+            let mut site = Site::new(expectations, robots.clone(), path.clone());
+            site.findings.extend(delivery.iter().cloned());
+            self.found.sites.push(site);
+        }
+        Ok(())
+    }
+
+    /// The expectations files whose `robots` is `path`, or else the default.
+    fn pointing_at(&mut self, path: &Path) -> Result<Vec<Arc<Expectations>>> {
+        let (cx, workspace) = (self.cx, self.cx.workspace.of(path));
+        let real = path.canonicalize().ok();
+        if real.is_some() && self.nearby.as_ref().is_none_or(|(root, _)| *root != workspace.root) {
+            let depth = (!workspace.is_repository()).then_some(DEPTH_WITHOUT_REPOSITORY);
+            let configs =
+                discover::find(&workspace.shortest(&workspace.root), depth, &self.excluded)?.configs;
+            self.nearby = Some((workspace.root.clone(), configs));
+        }
+        let (above, mut pointing) = (discover::configs_above(path, &workspace), Vec::new());
+        let elsewhere =
+            self.nearby.iter().flat_map(|(_, configs)| configs).filter(|config| !above.contains(config));
+        for candidate in above.iter().chain(elsewhere).filter(|config| !self.excluded.covers(config)) {
+            let file = cx.workspace.read_named(candidate, config::SIZE_LIMIT)?;
+            // Mistakes in a file that cannot lead here are not this run's business.
+            if above.contains(candidate) || memchr::memmem::find(&file.bytes, b"..").is_some() {
+                let expectations = Expectations::parse(cx, &tidy(candidate), &file)
+                    .with_context(|| format!("cannot read {}", candidate.display()))?;
+                pointing.extend(
+                    (real.is_some() && expectations.robots_path().canonicalize().ok() == real)
+                        .then_some(expectations),
+                );
+            }
+        }
+        Ok(if pointing.is_empty() { vec![Expectations::none(workspace)] } else { pointing })
+    }
+}

@@ -1,0 +1,154 @@
+//! What changes for whom, as text.
+
+use super::look::{self, BOLD, DIM, ERROR, GREEN, Look, NOTE, RED};
+use super::{safe, text_diff};
+use crate::analysis::{Change, Comparison, LineEdit, Side, Story};
+use crate::crawlers::{self, STAR};
+use crate::grouping;
+use crate::words::{count, list, number, shortened};
+
+const MOST_HEADINGS: usize = 12;
+const MOST_ROWS: usize = 15;
+const LONGEST_CELL: usize = 200;
+
+/// The whole output of `diff`.
+pub fn text(comparison: &Comparison, whom: &str, look: Look) -> String {
+    let mut parts = vec![rows(comparison, &comparison.stories(), look)];
+    parts.push(match text_diff::unified(&comparison.old, &comparison.new, look.is_verbose) {
+        Some(lines) => lines.iter().map(|line| diff_line(line, look)).collect(),
+        None => look.paint(DIM, "The text diff is long; `--verbose` shows it.") + "\n",
+    });
+    parts.push(safe::line(&verdict(comparison, whom)).into_owned() + "\n");
+    parts.retain(|part| !part.is_empty());
+    safe::log(parts.join("\n"))
+}
+
+/// One line for each change.
+pub fn concise(comparison: &Comparison, whom: &str) -> String {
+    let line = |story: Story<'_>| {
+        let Change { example, .. } = story.change;
+        let pages = pages(comparison, story.change).map_or_else(String::new, |pages| format!("; {pages}"));
+        format!(
+            "{} {example} for {}: {}{pages}",
+            story.change.direction(),
+            audience(&story.crawlers),
+            cause(story.change, str::to_owned)
+        )
+    };
+    let edits = comparison.other_edits.iter().map(|edit| other_edit(edit, str::to_owned));
+    let lines = comparison.stories().into_iter().map(line).chain(edits).chain([verdict(comparison, whom)]);
+    safe::log(lines.map(|line| safe::line(&line).into_owned() + "\n").collect())
+}
+
+/// The stories under a heading for each direction and set of crawlers, then the edits to other lines.
+pub fn rows(comparison: &Comparison, stories: &[Story<'_>], look: Look) -> String {
+    let more = |hidden: usize, noun| {
+        look.paint(DIM, format!("... and {}; `--verbose` shows all", count(hidden, noun))) + "\n"
+    };
+    let list = |lines: Vec<String>, total: usize| {
+        let rest = if total > lines.len() {
+            format!("  {}", more(total - lines.len(), "more line"))
+        } else {
+            String::new()
+        };
+        lines.iter().map(|line| format!("  {line}\n")).collect::<String>() + &rest
+    };
+    let sections = grouping::by_key(stories, |&story| (story.change.allows_now, &story.crawlers));
+    let (shown, hidden) = sections.split_at(sections.len().min(look.most(MOST_HEADINGS)));
+    let mut blocks = Vec::new();
+    for section in shown {
+        let direction = if section[0].change.allows_now {
+            look.paint(NOTE, "Newly allowed")
+        } else {
+            look.paint(ERROR, "Newly blocked")
+        };
+        let cells = |story: &&Story<'_>| {
+            let cell = |text: &str| safe::line(&shortened(text, LONGEST_CELL)).into_owned();
+            vec![
+                cell(&story.change.example),
+                cause(story.change, cell),
+                pages(comparison, story.change).unwrap_or_default(),
+            ]
+        };
+        let cells: Vec<_> = section.iter().take(look.most(MOST_ROWS)).map(cells).collect();
+        let whom = look.paint(BOLD, format!("for {}", safe::line(&audience(&section[0].crawlers))));
+        blocks.push(format!("{direction} {whom}\n{}", list(look::columns(&cells, 40), section.len())));
+    }
+    if !hidden.is_empty() {
+        blocks.push(more(hidden.iter().map(Vec::len).sum(), "more change"));
+    }
+    if !comparison.other_edits.is_empty() {
+        let edits = comparison.other_edits.iter().take(look.most(MOST_ROWS));
+        let lines = edits
+            .map(|edit| safe::line(&shortened(&other_edit(edit, str::to_owned), LONGEST_CELL)).into_owned())
+            .collect();
+        blocks.push(format!(
+            "{}\n{}",
+            look.paint(BOLD, "Lines that change no verdict"),
+            list(lines, comparison.other_edits.len())
+        ));
+    }
+    blocks.join("\n")
+}
+
+fn diff_line(line: &str, look: Look) -> String {
+    let style = match line.as_bytes() {
+        [b'-', ..] => RED,
+        [b'+', ..] => GREEN,
+        [b'@', ..] => DIM,
+        _ => anstyle::Style::new(),
+    };
+    look.paint(style, line) + "\n"
+}
+
+/// Names more crawlers than a message has room for.
+pub fn audience(tokens: &[String]) -> String {
+    if tokens.last().is_some_and(|last| last == STAR) { crawlers::describe(tokens) } else { list(tokens, 10) }
+}
+
+/// The deciding rules, each in the form that `quote` gives it.
+pub fn cause(change: &Change, quote: impl Fn(&str) -> String) -> String {
+    let rule = |side: &Side, age: &str| {
+        format!("{} ({age}line {})", quote(&side.text), side.place.line().unwrap_or(1))
+    };
+    match (&change.old, &change.new) {
+        (Some(old), Some(new)) if old.is_cause && new.is_cause => {
+            format!("gains {}, loses {}", rule(new, ""), rule(old, "old "))
+        }
+        (Some(old), Some(new)) if old.is_cause => {
+            format!("loses {}, so {} decides", rule(old, "old "), rule(new, ""))
+        }
+        (_, Some(new)) => format!("gains {}", rule(new, "")),
+        (Some(old), None) => format!("loses {}", rule(old, "old ")),
+        (None, None) => String::new(),
+    }
+}
+
+pub fn other_edit(edit: &LineEdit, quote: impl Fn(&str) -> String) -> String {
+    let group = edit.group.as_deref().map_or_else(String::new, |group| format!(" (for {})", quote(group)));
+    format!("{} {}{group}", if edit.is_added { "added" } else { "removed" }, quote(&edit.text))
+}
+
+fn pages(comparison: &Comparison, change: &Change) -> Option<String> {
+    (change.pages > 0)
+        .then(|| format!("{} of {}", number(change.pages), count(comparison.known_pages, "known page")))
+}
+
+pub fn verdict(comparison: &Comparison, whom: &str) -> String {
+    let (old, new, stories) = (&comparison.old.name, &comparison.new.name, comparison.stories());
+    if comparison.is_proved_equal() {
+        return format!("No change. Proved: {new} gives every URL the same verdict as {old}, for {whom}.");
+    }
+    let allowed = stories.iter().filter(|story| story.change.allows_now).count();
+    let kinds = [
+        (stories.len() - allowed, "newly blocked"),
+        (allowed, "newly allowed"),
+        (comparison.undecided.len(), "undecided"),
+    ];
+    let kinds: Vec<String> = kinds
+        .iter()
+        .filter(|(total, _)| *total > 0)
+        .map(|(total, kind)| format!("{} {kind}", number(*total)))
+        .collect();
+    format!("{} from {old} to {new}: {}.", count(stories.len(), "change"), kinds.join(", "))
+}

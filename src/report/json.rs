@@ -1,0 +1,182 @@
+//! The JSON documents of `check`, `verify` and `diff`. These types are the wire format.
+
+use serde::Serialize;
+
+use super::{Checked, Finding, Job, Report, safe, snippet, summary};
+use crate::analysis::{Comparison, Side, Status};
+use crate::check::{Diagnostic, Level};
+use crate::crawlers;
+
+pub const VERSION: u32 = 1;
+
+pub fn document(value: &impl Serialize) -> String {
+    safe::json(serde_json::to_string_pretty(value).unwrap_or_default()) + "\n"
+}
+
+#[derive(Serialize)]
+struct CheckDocument<'a> {
+    version: u32,
+    summary: Summary,
+    checked: Vec<Site<'a>>,
+    remarks: &'a [String],
+    findings: Vec<WireFinding<'a>>,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    passed: bool,
+    errors: usize,
+    warnings: usize,
+    notes: usize,
+    changed: bool,
+}
+
+#[derive(Serialize)]
+struct Site<'a> {
+    file: &'a str,
+    config: Option<&'a str>,
+    expectations: usize,
+    known_pages: usize,
+    skipped: &'a [String],
+    comparisons: Vec<WireComparison<'a>>,
+}
+
+#[derive(Serialize)]
+struct WireFinding<'a> {
+    rule: &'a str,
+    level: &'a str,
+    message: &'a str,
+    file: &'a str,
+    line: Option<usize>,
+    column: Option<usize>,
+    end_column: Option<usize>,
+    crawlers: &'a [String],
+    example: Option<&'a str>,
+    notes: &'a [String],
+    help: Option<&'a str>,
+    replacement: Option<String>,
+    yaml: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct DiffDocument<'a> {
+    version: u32,
+    #[serde(flatten)]
+    comparison: WireComparison<'a>,
+    undecided: Vec<WireFinding<'a>>,
+}
+
+#[derive(Serialize)]
+struct WireComparison<'a> {
+    old: &'a str,
+    new: &'a str,
+    changes: Vec<WireChange<'a>>,
+    other_lines: Vec<OtherLine<'a>>,
+}
+
+#[derive(Serialize)]
+struct WireChange<'a> {
+    crawlers: Vec<String>,
+    direction: &'a str,
+    example: &'a str,
+    old_line: Option<usize>,
+    new_line: Option<usize>,
+    old_rule: Option<&'a str>,
+    new_rule: Option<&'a str>,
+    known_pages: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct OtherLine<'a> {
+    added: bool,
+    text: &'a str,
+    group: Option<&'a str>,
+    line: Option<usize>,
+}
+
+pub(super) fn check(report: &Report, findings: &[Finding<'_>]) -> String {
+    let [errors, warnings, notes] = Level::ALL.map(|level| summary::total(findings, level));
+    let changed = report
+        .sites
+        .iter()
+        .flat_map(|site| &site.comparisons)
+        .any(|comparison| !comparison.is_proved_equal());
+    document(&CheckDocument {
+        version: VERSION,
+        summary: Summary { passed: !report.fails(), errors, warnings, notes, changed },
+        checked: report.sites.iter().filter(|_| report.job != Job::Refused).map(site).collect(),
+        remarks: &report.asides.remarks,
+        findings: findings.iter().map(|found| finding(found.diagnostic)).collect(),
+    })
+}
+
+pub fn diff(compared: &Comparison) -> String {
+    document(&DiffDocument {
+        version: VERSION,
+        comparison: comparison(compared, None),
+        undecided: compared.undecided.iter().map(finding).collect(),
+    })
+}
+
+fn site(site: &Checked) -> Site<'_> {
+    Site {
+        file: &site.file.name,
+        config: site.config.as_ref().map(|config| config.name.as_str()),
+        expectations: site.entries,
+        known_pages: site.pages,
+        skipped: &site.skipped,
+        comparisons: site
+            .comparisons
+            .iter()
+            .map(|compared| comparison(compared, Some(Status::name)))
+            .collect(),
+    }
+}
+
+fn finding(diagnostic: &Diagnostic) -> WireFinding<'_> {
+    let position = diagnostic.place.position();
+    WireFinding {
+        rule: diagnostic.check.name(),
+        level: diagnostic.level.name(),
+        message: &diagnostic.message,
+        file: &diagnostic.place.file.name,
+        line: position.map(|at| at.line),
+        column: position.map(|at| at.column),
+        end_column: position.map(|at| at.end_column),
+        crawlers: &diagnostic.crawlers,
+        example: diagnostic.example.as_deref(),
+        notes: &diagnostic.notes,
+        help: diagnostic.help.as_deref(),
+        replacement: snippet::replacement(diagnostic),
+        yaml: diagnostic.yaml.as_deref(),
+    }
+}
+
+fn comparison(comparison: &Comparison, status: Option<fn(Status) -> &'static str>) -> WireComparison<'_> {
+    let line = |side: &Option<Side>| side.as_ref().and_then(|side| side.place.line());
+    let changes = comparison.changes.iter().map(|change| WireChange {
+        crawlers: crawlers::tokens(&change.crawlers),
+        direction: change.direction(),
+        example: &change.example,
+        old_line: line(&change.old),
+        new_line: line(&change.new),
+        old_rule: change.old.as_ref().map(|side| side.text.as_str()),
+        new_rule: change.new.as_ref().map(|side| side.text.as_str()),
+        known_pages: change.pages,
+        status: status.map(|name| name(change.status)),
+    });
+    let other_lines = comparison.other_edits.iter().map(|edit| OtherLine {
+        added: edit.is_added,
+        text: &edit.text,
+        group: edit.group.as_deref(),
+        line: edit.place.line(),
+    });
+    WireComparison {
+        old: &comparison.old.name,
+        new: &comparison.new.name,
+        changes: changes.collect(),
+        other_lines: other_lines.collect(),
+    }
+}

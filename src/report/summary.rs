@@ -1,0 +1,71 @@
+//! Says what was checked and against what, so that a pass is never vague.
+
+use super::{Checked, Finding, Job, Report};
+use crate::check::Level;
+use crate::words::{count, list};
+
+/// With more sites than this, the last line gives totals.
+const MOST_NAMED: usize = 3;
+
+pub fn total(findings: &[Finding<'_>], level: Level) -> usize {
+    findings.iter().filter(|finding| finding.diagnostic.level == level).count()
+}
+
+/// `2 errors and 1 note`.
+pub fn tally(findings: &[Finding<'_>]) -> String {
+    let totals =
+        Level::ALL.into_iter().map(|level| (total(findings, level), level)).filter(|&(total, _)| total > 0);
+    let parts: Vec<String> = totals.map(|(total, level)| count(total, level.name())).collect();
+    if parts.is_empty() { "no findings".into() } else { list(&parts, parts.len()) }
+}
+
+/// `Checked robots.txt with 3 expectations from robotslint.yaml, against old.txt`.
+pub fn scope(report: &Report) -> String {
+    let verb = match report.job {
+        Job::Check => "Checked",
+        Job::Verify => "Verified",
+        Job::Refused => return "Checked nothing, since the expectations could not be read".into(),
+    };
+    if report.sites.len() <= MOST_NAMED {
+        return format!(
+            "{verb} {}",
+            report.sites.iter().map(|site| site_scope(site, report.job)).collect::<Vec<_>>().join("; ")
+        );
+    }
+    let sum = |measure: fn(&Checked) -> usize| report.sites.iter().map(measure).sum();
+    let against = count(
+        sum(|site| site.comparisons.len()),
+        if report.job == Job::Verify { "served file" } else { "baseline" },
+    );
+    let skipped = Some(sum(|site| site.skipped.len())).filter(|&skipped| skipped > 0);
+    let offline = skipped
+        .map_or_else(String::new, |skipped| format!(" (offline, so {} skipped)", count(skipped, "URL")));
+    format!(
+        "{verb} {} with {}, against {against}{offline}",
+        count(report.sites.len(), "site"),
+        count(sum(|site| site.entries), "expectation")
+    )
+}
+
+fn site_scope(site: &Checked, job: Job) -> String {
+    let mut with = vec![match &site.config {
+        Some(config) => format!("{} from {}", count(site.entries, "expectation"), config.name),
+        None => "no expectations file".into(),
+    }];
+    with.extend((site.pages > 0).then(|| count(site.pages, "known page")));
+    let others = site
+        .comparisons
+        .iter()
+        .map(|comparison| if job == Job::Verify { &comparison.new.name } else { &comparison.old.name });
+    let against = match others.collect::<Vec<_>>() {
+        names if !names.is_empty() => list(&names, 4),
+        _ if job == Job::Verify => "no served file".into(),
+        _ => "no baseline".into(),
+    };
+    let offline = if site.skipped.is_empty() {
+        String::new()
+    } else {
+        format!(" (offline, so {} skipped)", list(&site.skipped, 3))
+    };
+    format!("{} with {}, against {against}{offline}", site.file.name, list(&with, 2))
+}

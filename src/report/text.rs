@@ -1,0 +1,129 @@
+//! Findings for people: annotated, or one line each.
+
+use foldhash::HashSet;
+
+use super::look::{BOLD, DIM, Look};
+use super::{Finding, Job, Report, changes, safe, snippet, summary};
+use crate::analysis::Status;
+use crate::check::{Diagnostic, Level};
+use crate::words::{count, number};
+
+/// Up to this many findings are all shown in full.
+const FEW: usize = 5;
+
+/// Of one check's findings, how many are shown in full, and how many more get a line.
+fn allowance(level: Level) -> (usize, usize) {
+    if level == Level::Error { (3, 10) } else { (1, 3) }
+}
+
+pub fn annotated(report: &Report, findings: &[Finding<'_>], look: Look) -> String {
+    let (shown, mut text, mut fixes) = (visible(findings, look), String::new(), HashSet::default());
+    for run in shown.chunk_by(|a, b| (a.check, a.level) == (b.check, b.level)) {
+        let (in_full, in_brief) =
+            if look.is_verbose || shown.len() <= FEW { (run.len(), 0) } else { allowance(run[0].level) };
+        let (full, rest) = run.split_at(in_full.min(run.len()));
+        for diagnostic in full {
+            let fix = diagnostic.fix.as_ref().and_then(|fix| fix.edits.first());
+            let is_new_fix =
+                fix.is_some_and(|edit| fixes.insert((&diagnostic.place.file.name, &edit.span, &edit.text)));
+            text += &snippet::render(diagnostic, is_new_fix, look);
+            text.push('\n');
+        }
+        text.extend(rest.iter().take(in_brief).map(|diagnostic| line(diagnostic, look)));
+        if rest.len() > in_brief {
+            let more = format!(
+                "... and {} more of `{}`; `--verbose` shows all",
+                number(rest.len() - in_brief),
+                run[0].check.name()
+            );
+            text += &(look.paint(DIM, more) + "\n");
+        }
+        text += if rest.is_empty() { "" } else { "\n" };
+    }
+    for comparison in &report.asides.fixes {
+        text += &look.paint(BOLD, format!("What the fixes change in {}:", safe::line(&comparison.new.name)));
+        text += &format!("\n{}\n", changes::rows(comparison, &comparison.stories(), look));
+    }
+    text += &outcomes(report, look);
+    safe::log(text + &footer(report, findings, look))
+}
+
+pub fn concise(report: &Report, findings: &[Finding<'_>], look: Look) -> String {
+    let lines: String =
+        visible(findings, look).into_iter().map(|diagnostic| line(diagnostic, look)).collect();
+    safe::log(lines + &footer(report, findings, look))
+}
+
+fn visible<'a>(findings: &[Finding<'a>], look: Look) -> Vec<&'a Diagnostic> {
+    findings
+        .iter()
+        .map(|finding| finding.diagnostic)
+        .filter(|diagnostic| look.is_verbose || diagnostic.level > Level::Note)
+        .collect()
+}
+
+fn line(diagnostic: &Diagnostic, look: Look) -> String {
+    let Diagnostic { check, level, message, place, .. } = diagnostic;
+    let position = place.position().map_or_else(String::new, |at| format!(":{}:{}", at.line, at.column));
+    let label = look.paint_level(*level, format!("{}[{}]", level.name(), check.name()));
+    format!("{}{position}: {label}: {}\n", safe::line(&place.file.name), safe::line(message))
+}
+
+/// What each comparison shows besides its findings.
+fn outcomes(report: &Report, look: Look) -> String {
+    const MOST_PROOFS: usize = 4;
+    let (mut text, mut proofs) = (String::new(), Vec::new());
+    for comparison in report.sites.iter().flat_map(|site| &site.comparisons) {
+        let (old, new) = (safe::line(&comparison.old.name), safe::line(&comparison.new.name));
+        let mut declared = comparison.stories();
+        declared.retain(|story| story.change.status == Status::Declared);
+        if !declared.is_empty() || !comparison.other_edits.is_empty() {
+            let what = if report.job == Job::Verify { "Differences" } else { "Declared changes" };
+            let title = if declared.is_empty() {
+                String::new()
+            } else {
+                look.paint(BOLD, format!("{what} from {old} to {new}:")) + "\n"
+            };
+            text += &format!("{title}{}\n", changes::rows(comparison, &declared, look));
+        }
+        if comparison.is_proved_equal() {
+            proofs.push(format!(
+                "Proved: {new} gives every URL the same verdict as {old}, for every crawler.\n"
+            ));
+        }
+    }
+    if proofs.len() > look.most(MOST_PROOFS) {
+        proofs = vec![format!(
+            "Proved: in {}, no URL changes its verdict for any crawler.\n",
+            count(proofs.len(), "comparison")
+        )];
+    }
+    text + &proofs.concat()
+}
+
+pub fn footer(report: &Report, findings: &[Finding<'_>], look: Look) -> String {
+    let mut text: String = report
+        .asides
+        .remarks
+        .iter()
+        .map(|remark| format!("{} {}\n", look.paint_level(Level::Note, "note:"), safe::line(remark)))
+        .collect();
+    let fixable = findings.iter().filter(|finding| {
+        finding.diagnostic.fix.as_ref().is_some_and(|fix| fix.is_safe)
+            && finding.diagnostic.level > Level::Note
+    });
+    if let fixable @ 1.. = fixable.count() {
+        text += &format!("`--fix` can mend {}.\n", count(fixable, "finding"));
+    }
+    let worst = findings.first().map_or(Level::Note, |finding| finding.diagnostic.level);
+    let hint = if !look.is_verbose && summary::total(findings, Level::Note) > 0 {
+        " (`--verbose` shows notes)"
+    } else {
+        ""
+    };
+    format!(
+        "{text}{}: {}{hint}.\n",
+        safe::line(&summary::scope(report)),
+        look.paint_level(worst, summary::tally(findings))
+    )
+}

@@ -1,0 +1,147 @@
+//! The output of `test`.
+
+use super::look::{self, BOLD, ERROR, Look, NOTE};
+use super::{json, safe};
+use crate::crawlers::{Crawler, STAR};
+use crate::pattern::{Dialect, ROBOTS_PATH};
+use crate::robots::{Policy, Robots, Rule, allows};
+use crate::words::{code, number, shortened};
+
+/// One line or JSON object for each URL. All but the URL is rendered once for each rule.
+pub struct Rows<'a> {
+    robots: &'a Robots,
+    crawler: &'a Crawler,
+    /// `None` for JSON.
+    look: Option<Look>,
+    /// What goes before and after the URL, by rule id. The last is for no rule.
+    frames: Vec<Option<(String, String)>>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(robots: &'a Robots, crawler: &'a Crawler, look: Option<Look>) -> Self {
+        Self { robots, crawler, look, frames: vec![None; robots.policy(crawler).rules().len() + 1] }
+    }
+
+    /// A JSON row starts with the comma that parts it from the one before.
+    pub fn push(&mut self, url: &str, winner: Option<&Rule>, out: &mut Vec<u8>) {
+        let Self { robots, crawler, look, .. } = *self;
+        let slot = winner.map_or(self.frames.len() - 1, |rule| rule.id);
+        let (before, after) = self.frames[slot].get_or_insert_with(|| frame(robots, crawler, winner, look));
+        out.extend_from_slice(before.as_bytes());
+        match look {
+            _ if safe::is_plain(url) => out.extend_from_slice(url.as_bytes()),
+            Some(_) => {
+                out.extend_from_slice(safe::without_legacy_commands(safe::line(url).into_owned()).as_bytes())
+            }
+            None => {
+                let quoted = quoted(url);
+                out.extend_from_slice(&quoted.as_bytes()[1..quoted.len() - 1]);
+            }
+        }
+        out.extend_from_slice(after.as_bytes());
+    }
+}
+
+fn quoted(value: impl Into<serde_json::Value>) -> String {
+    safe::json(value.into().to_string())
+}
+
+pub fn json_frame() -> (String, &'static str) {
+    (format!("{{\"version\":{},\"results\":[", json::VERSION), "\n]}\n")
+}
+
+fn frame(robots: &Robots, crawler: &Crawler, winner: Option<&Rule>, look: Option<Look>) -> (String, String) {
+    let (rule, line) = (
+        winner.map(|rule| robots.spell(rule)),
+        winner.and_then(|rule| robots.place(rule.value.clone()).line()),
+    );
+    let Some(look) = look else {
+        let group = quoted(robots.selected(crawler).map(|(token, _)| token));
+        let after = format!(
+            "\",\"allowed\":{},\"group\":{group},\"rule\":{},\"line\":{}}}",
+            allows(winner),
+            quoted(rule),
+            quoted(line)
+        );
+        return (format!(",\n{{\"crawler\":{},\"url\":\"", quoted(crawler.token())), after);
+    };
+    let why = rule.zip(line).map_or_else(String::new, |(rule, line)| {
+        format!("\tline {line}: {}", safe::line(&shortened(&rule, 200)))
+    });
+    (safe::log(format!("{}\t{}\t", verdict(winner, look), safe::line(crawler.token()))), why + "\n")
+}
+
+fn verdict(winner: Option<&Rule>, look: Look) -> String {
+    if allows(winner) { look.paint(NOTE, "allowed") } else { look.paint(ERROR, "blocked") }
+}
+
+/// The verdict, the group that was selected and why, and every matching rule with its length.
+pub fn explained(robots: &Robots, crawler: &Crawler, policy: &Policy, url: &str, look: Look) -> String {
+    const MOST_BEATEN: usize = 10;
+    let path = crawler.dialect().path(url);
+    let winner = policy.decide(&path);
+    let mut rows = vec![vec!["group".to_owned(), group(robots, crawler)]];
+    if path != crate::pattern::split_url(url).1 {
+        rows.push(vec!["as".into(), path.to_string()]);
+    }
+    let mut ranks = policy.index().all_matches(&path);
+    let mut seen = foldhash::HashSet::default();
+    ranks.retain(|&rank| seen.insert(policy.rule_at(rank).id));
+    match winner {
+        None if crawler.dialect() == Dialect::Rfc9309 && path == ROBOTS_PATH => {
+            rows.push(vec!["rule".into(), "none: this URL is always allowed".into()])
+        }
+        None => rows.push(vec!["rule".into(), "none matches, so it is allowed".into()]),
+        Some(winner) => {
+            for (at, &rank) in ranks.iter().enumerate().take(look.most(MOST_BEATEN)) {
+                let (rule, length) = (policy.rule_at(rank), policy.length_at(rank));
+                let is_tie = length == policy.length_at(ranks[0]) && rule.allow != winner.allow;
+                let line = robots.place(rule.value.clone()).line().unwrap_or(1);
+                let text = format!(
+                    "{} on line {line}, length {length}{}",
+                    code(robots.spell(rule)),
+                    if is_tie { "; Allow wins a tie" } else { "" }
+                );
+                rows.push(vec![if at == 0 { "rule" } else { "beats" }.into(), text]);
+            }
+            rows.extend(
+                (ranks.len() > look.most(MOST_BEATEN))
+                    .then(|| vec![String::new(), format!("and {} more", number(ranks.len() - MOST_BEATEN))]),
+            );
+        }
+    }
+    let details: String =
+        look::columns(&rows, 10).iter().map(|row| format!("  {}\n", safe::line(row))).collect();
+    safe::log(format!(
+        "{} {} for {}\n{details}",
+        verdict(winner, look),
+        look.paint(BOLD, safe::line(url)),
+        safe::line(crawler.token())
+    ))
+}
+
+fn group(robots: &Robots, crawler: &Crawler) -> String {
+    let Some(((token, named), line)) = robots.selected(crawler).zip(robots.agent_line(crawler)) else {
+        return if crawler.falls_back_to_star() {
+            "none: no group names it, and there is none for `*`"
+        } else {
+            "none: no group names it, and it ignores `*`"
+        }
+        .into();
+    };
+    let why = match token {
+        _ if token == crawler.token() => "which names it",
+        STAR => "since no group names it",
+        _ => "its fallback, since no group names it",
+    };
+    let merged = if named.groups.len() > 1 {
+        format!(" (merged with {} more)", number(named.groups.len() - 1))
+    } else {
+        String::new()
+    };
+    format!(
+        "{} on line {}{merged}, {why}",
+        code(robots.text(line.span())),
+        robots.place(line.span()).line().unwrap_or(1)
+    )
+}
