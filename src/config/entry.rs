@@ -62,11 +62,6 @@ impl Entry {
     pub fn globs(alternative: &str, dialect: Dialect, each: impl FnMut(&str)) {
         pattern::each_glob(&dialect.encoded(alternative.as_bytes()), false, &mut String::new(), each);
     }
-
-    /// `must-allow` or `must-block`.
-    pub fn key(&self) -> &'static str {
-        if self.allow { "must-allow" } else { "must-block" }
-    }
 }
 
 /// The first innermost `{a,b}`, or else the first `/**/`, and what can stand in its place.

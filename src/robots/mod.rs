@@ -19,7 +19,7 @@ pub use line::{GOOGLE_LINE_LIMIT, Key, Line};
 pub use location::{is_misnamed, robots_url};
 pub use policy::{Policy, Rule, allows, is_open_prefix, normalise};
 pub use reading::{Group, Named, READ_LIMIT, Reading, agent_tokens};
-pub use sniff::{Foreign, foreign_format, is_utf16, template_marker};
+pub use sniff::{foreign_format, is_utf16, template_marker};
 
 use crate::crawlers::Crawler;
 use crate::file::{File, Place, Span};

@@ -82,11 +82,6 @@ impl Reading {
     pub fn group_at(&self, offset: usize) -> Option<usize> {
         self.groups.partition_point(|group| self.lines[group.lines.start].name.start <= offset).checked_sub(1)
     }
-
-    /// The lines of `group` that have `key`.
-    pub fn lines_with(&self, group: &Group, key: Key) -> impl Iterator<Item = &Line> {
-        self.lines[group.lines.clone()].iter().filter(move |line| line.key == key)
-    }
 }
 
 /// The product tokens that a User-agent value addresses, the fullest first.

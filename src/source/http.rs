@@ -173,6 +173,7 @@ impl Http {
             reach,
             is_private: is_private.clone(),
         };
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange; Cargo.toml says why it is used")]
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
             .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
