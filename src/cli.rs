@@ -11,12 +11,10 @@ use crate::pattern::Dialect;
 use crate::report::Format;
 
 /// Lint robots.txt, and prove what a change to it does to every URL.
-///
-/// With no command, runs `check`.
 #[derive(Debug, Parser)]
 #[command(name = "robotslint", version, max_term_width = 100, args_conflicts_with_subcommands = true)]
 #[command(after_help = "\
-A SOURCE is a file, `-`, a URL, or `git:REV:PATH`.
+With no command, runs `check`. A SOURCE is a file, `-`, a URL, or `git:REV:PATH`.
 Exit codes: 0 clean, 1 findings, 2 could not check.
 
 Examples:

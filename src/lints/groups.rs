@@ -75,7 +75,7 @@ fn merged_group(cx: &Context<'_>, group: &Group) -> Option<Diagnostic> {
         "{} does not end a group, so {}, meant for {}, also applies to {}",
         code(cx.text(&divider.name)),
         code(cx.text(&rule.span())),
-        words::shortened(&cx.text(&last[0].value), 40),
+        code(cx.text(&last[0].value)),
         crawlers::describe(&tokens)
     );
     let finding = cx
@@ -84,11 +84,20 @@ fn merged_group(cx: &Context<'_>, group: &Group) -> Option<Diagnostic> {
         .mark("this group has no rule of its own")
         .showing(Some(cx.robots.place(last[0].span())))
         .label(cx.robots.place(rule.span()), "so it runs on to this one")
-        .note("Google and RFC 9309 join the groups; Bing has been seen to split them")
-        .help("end the group with an empty `Disallow:`");
+        .note("Google and RFC 9309 join the groups; Bing has been seen to split them");
+    let finding = Diagnostic { crawlers: tokens, ..finding };
+    // An empty group would open everything that `*` blocks, which is hardly what was meant.
+    if meant.contains(STAR) {
+        return Some(
+            finding.help("give this group its own copy of the `*` rules, so that all crawlers read it alike"),
+        );
+    }
     let edits =
         breaks.iter().map(|&at| cx.insert_below(head[at - 1].name.start, &["Disallow:".into()])).collect();
-    Some(Diagnostic { crawlers: tokens, fix: Some(Fix { edits, is_safe: false }), ..finding })
+    Some(Diagnostic {
+        fix: Some(Fix { edits, is_safe: false }),
+        ..finding.help("end the group with an empty `Disallow:`")
+    })
 }
 
 /// Past this many lost rules, the search stops and no fix is offered.

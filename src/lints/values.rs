@@ -74,9 +74,9 @@ pub fn regex_syntax(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
             || inside.starts_with('^')
             || !inside.is_empty() && after.starts_with('+')
     });
-    // `/index.*` and `/*.*` are fair ways to say "any extension".
+    // `/index.*`, `/*.*` and `/app.*.js` are fair ways to say "any extension" or "any hash".
     let any_run = value.match_indices(".*").any(|(at, _)| {
-        at + 2 < value.len() && !value[..at].ends_with('*') && !value[at + 2..].starts_with(['$', '?'])
+        at + 2 < value.len() && !value[..at].ends_with('*') && !value[at + 2..].starts_with(['$', '?', '.'])
             || value[..at].ends_with(['/', '=', '?', '-', '_'])
     });
     let piece = class

@@ -7,7 +7,10 @@ pub fn fill(candidate: &str, confirms: impl Fn(&str) -> bool) -> Option<String> 
     let words = [WORD, "x", "1", "%E2%9C%93"].into_iter().map(str::to_owned);
     let bytes = "~_-".chars().chain(('!'..='~').rev()).filter(|byte| !"*#".contains(*byte)).map(String::from);
     let uniform = words.chain(bytes).map(|filler| candidate.replace('*', &filler));
-    std::iter::once(sparsely(candidate)).chain(uniform).find(|url| confirms(url))
+    let bare = sparsely(candidate);
+    let joint = if bare.ends_with(char::is_alphanumeric) { "-" } else { "" };
+    let longer = candidate.ends_with('*').then(|| format!("{bare}{joint}{WORD}"));
+    [bare].into_iter().chain(longer).chain(uniform).find(|url| confirms(url))
 }
 
 /// Puts a word only where a segment or a value would be empty without one.
@@ -30,6 +33,7 @@ mod tests {
     fn the_plainest_confirmed_filling_wins() {
         assert_eq!(fill("/*/edit*", |_| true).unwrap(), "/example/edit");
         assert_eq!(fill("/a/*", |url| url != "/a/").unwrap(), "/a/example");
+        assert_eq!(fill("/a*", |url| url != "/a").unwrap(), "/a-example");
         assert_eq!(fill("/a/*", |_| false), None);
     }
 }

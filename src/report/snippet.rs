@@ -47,11 +47,12 @@ pub fn render(diagnostic: &Diagnostic, with_fix: bool, look: Look) -> String {
         .into_iter()
         .chain(labels);
     for marks in grouping::by_key(marks, |mark| std::sync::Arc::as_ptr(&mark.place.file)) {
-        let mut origin = Origin::path(safe::line(&marks[0].place.file.name));
-        if let Some(position) = marks[0].place.position() {
-            origin = origin.line(position.line).char_column(position.column);
-        }
-        main = main.element(origin).elements(excerpts(&marks));
+        main = match excerpts(&marks) {
+            excerpts if excerpts.is_empty() => {
+                main.element(Origin::path(safe::line(&marks[0].place.file.name)))
+            }
+            excerpts => main.elements(excerpts),
+        };
     }
     main = main.elements(diagnostic.notes.iter().map(|note| Title::NOTE.message(safe::line(note))));
 
@@ -75,7 +76,7 @@ pub fn render(diagnostic: &Diagnostic, with_fix: bool, look: Look) -> String {
 }
 
 fn excerpts<'a>(marks: &[Mark<'a>]) -> Vec<Snippet<'a, annotate_snippets::Annotation<'a>>> {
-    let file = &marks[0].place.file;
+    let file: &'a File = &marks[0].place.file;
     let mut by_line: BTreeMap<usize, Vec<(&Span, &Mark<'a>)>> = BTreeMap::new();
     for (span, mark) in marks.iter().filter_map(|mark| Some((mark.place.span.as_ref()?, mark))) {
         by_line.entry(file.line_number(span.start)).or_default().push((span, mark));
@@ -103,7 +104,7 @@ fn excerpts<'a>(marks: &[Mark<'a>]) -> Vec<Snippet<'a, annotate_snippets::Annota
                 }
             }
         }
-        Snippet::source(source).line_start(lines[0].0).annotations(annotations)
+        Snippet::source(source).path(safe::line(&file.name)).line_start(lines[0].0).annotations(annotations)
     };
     lines.chunk_by(|a, b| b.0 - a.0 <= WIDEST_GAP).map(excerpt).collect()
 }
@@ -112,7 +113,8 @@ fn excerpts<'a>(marks: &[Mark<'a>]) -> Vec<Snippet<'a, annotate_snippets::Annota
 struct Cropped {
     bytes: Vec<u8>,
     start: usize,
-    is_cut_before: bool,
+    /// The characters before `start`. Blanks stand in for them, so that columns stay true.
+    skipped: usize,
     is_cut_after: bool,
 }
 
@@ -130,13 +132,13 @@ impl Cropped {
         Self {
             bytes,
             start: kept.start,
-            is_cut_before: kept.start > line.start,
+            skipped: file.text(line.start..kept.start).chars().count(),
             is_cut_after: kept.end < line.end,
         }
     }
 
     fn first(&self, length: usize) -> String {
-        format!("{}{}", if self.is_cut_before { "…" } else { "" }, shown(&self.bytes[..length]))
+        " ".repeat(self.skipped) + &shown(&self.bytes[..length])
     }
 
     fn text(&self) -> String {
@@ -151,7 +153,7 @@ impl Cropped {
 }
 
 fn shown(bytes: &[u8]) -> String {
-    safe::line(&String::from_utf8_lossy(bytes).replace('\t', "    ")).into_owned()
+    safe::line(&String::from_utf8_lossy(bytes).replace('\t', " ")).into_owned()
 }
 
 /// The edits of a fix that are worth showing: on one short line, and visible.
@@ -186,8 +188,12 @@ fn edited_line(file: &File, edit: &Edit) -> String {
 
 fn patch<'a>(file: &File, edit: &Edit) -> Snippet<'a, Patch<'a>> {
     let old = shown(&file.bytes[file.line_at(edit.span.start)]);
-    let patch = Patch::new(0..old.len() + 1, edited_line(file, edit) + "\n");
-    Snippet::source(old + "\n").line_start(file.line_number(edit.span.start)).patch(patch)
+    let new = edited_line(file, edit);
+    let patch = match new.strip_prefix(&format!("{old}\n")) {
+        Some(added) => Patch::new(old.len() + 1..old.len() + 1, format!("{added}\n")),
+        None => Patch::new(0..old.len(), new),
+    };
+    Snippet::source(old + "\n\n").line_start(file.line_number(edit.span.start)).patch(patch)
 }
 
 /// What to write in place of the line, for a format with no snippet.

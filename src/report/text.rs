@@ -1,6 +1,6 @@
 //! Findings for people: annotated, or one line each.
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 use super::look::{BOLD, DIM, Look};
 use super::{Finding, Job, Report, changes, safe, snippet, summary};
@@ -17,16 +17,21 @@ fn allowance(level: Level) -> (usize, usize) {
 }
 
 pub fn annotated(report: &Report, findings: &[Finding<'_>], look: Look) -> String {
-    let (shown, mut text, mut fixes) = (visible(findings, look), String::new(), HashSet::default());
+    let (shown, mut text, mut fixes) = (visible(findings, look), String::new(), HashMap::default());
     for run in shown.chunk_by(|a, b| (a.check, a.level) == (b.check, b.level)) {
         let (in_full, in_brief) =
             if look.is_verbose || shown.len() <= FEW { (run.len(), 0) } else { allowance(run[0].level) };
         let (full, rest) = run.split_at(in_full.min(run.len()));
         for diagnostic in full {
             let fix = diagnostic.fix.as_ref().and_then(|fix| fix.edits.first());
-            let is_new_fix =
-                fix.is_some_and(|edit| fixes.insert((&diagnostic.place.file.name, &edit.span, &edit.text)));
-            text += &snippet::render(diagnostic, is_new_fix, look);
+            let teller = fix.map(|edit| {
+                *fixes.entry((&diagnostic.place.file.name, &edit.span, &edit.text)).or_insert(*diagnostic)
+            });
+            text += &match teller.filter(|teller| !std::ptr::eq(*teller, *diagnostic)) {
+                // A hazard whose line, mark and fix were shown with the failure that it causes.
+                Some(teller) if teller.check != diagnostic.check => line(diagnostic, look),
+                teller => snippet::render(diagnostic, teller.is_none(), look),
+            };
             text.push('\n');
         }
         text.extend(rest.iter().take(in_brief).map(|diagnostic| line(diagnostic, look)));
