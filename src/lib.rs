@@ -23,6 +23,8 @@ mod grouping;
 mod inventory;
 mod lints;
 mod pattern;
+#[cfg(test)]
+mod properties;
 mod prover;
 mod report;
 mod review;

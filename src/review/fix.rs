@@ -10,7 +10,7 @@ use crate::file::{self, Edit, File};
 use crate::lints;
 use crate::pattern::Dialect;
 use crate::prover::Prover;
-use crate::robots::{Audience, Robots, TooComplex};
+use crate::robots::{Audience, READ_LIMIT, Robots, TooComplex};
 
 /// One fix can bring another to light, but never for long.
 const MOST_ROUNDS: usize = 64;
@@ -34,7 +34,8 @@ pub fn fix(config: &Config, mut file: Arc<File>, unsafe_too: bool) -> Result<(Ar
             let is_removal = batch[0].check == Check::RedundantRule;
             let edits = if unsafe_too && !is_removal { edits } else { harmless(&subject, edits, is_removal) };
             let bytes = file::edited(&file, edits.clone());
-            if bytes != file.bytes {
+            // Growth past the limit would push other rules out of what crawlers read.
+            if bytes != file.bytes && bytes.len() <= READ_LIMIT.max(file.bytes.len()) {
                 (file, made) = (file.with_bytes(bytes), made + edits.len());
                 continue 'rounds;
             }

@@ -1,5 +1,9 @@
 //! Runs the real binary in a scratch folder.
-#![allow(dead_code, clippy::unwrap_used, reason = "each test binary uses a part, and a failure is a failed test")]
+#![allow(
+    dead_code,
+    clippy::unwrap_used,
+    reason = "each test binary uses a part, and a failure is a failed test"
+)]
 
 pub mod server;
 
@@ -84,7 +88,8 @@ impl Sandbox {
     /// The errors and warnings, as `check:level@line`.
     pub fn findings(&self, line: &str) -> Vec<String> {
         let document = self.json(line);
-        let findings = document["findings"].as_array().unwrap().iter().filter(|found| found["level"] != "note");
+        let findings =
+            document["findings"].as_array().unwrap().iter().filter(|found| found["level"] != "note");
         let name = |found: &Value| format!("{}:{}@{}", found["rule"], found["level"], found["line"]);
         findings.map(|found| name(found).replace('"', "")).collect()
     }
@@ -92,7 +97,8 @@ impl Sandbox {
 
 impl Run {
     pub fn of(command: &mut Command, input: &[u8]) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let mut stdin = child.stdin.take().unwrap();
         let output = std::thread::scope(|scope| {
             scope.spawn(move || stdin.write_all(input));

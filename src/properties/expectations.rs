@@ -1,0 +1,95 @@
+use proptest::prelude::*;
+
+use super::{URLS, config, edited, glob_matches, naive_allows, robots, rules, seeded};
+use crate::Dialect;
+use crate::analysis::{Evidence, Subject, expect};
+use crate::check::{Check, Diagnostic};
+use crate::config::Entry;
+use crate::review::Review;
+
+const ENTRY: &str = "/(a|b|/|\\?){0,2}(\\*(a|b|/)?)?";
+
+fn yaml(allow: bool, entry: &str) -> String {
+    format!("expect:\n  - crawlers: all\n    must-{}: ['{entry}']\n", if allow { "allow" } else { "block" })
+}
+
+/// The manual's table of what an entry stands for.
+fn speaks_of(entry: &str, allow: bool, url: &str) -> bool {
+    let glob = if !allow && entry.ends_with('/') && !entry.contains('?') {
+        format!("{entry}*")
+    } else {
+        entry.to_owned()
+    };
+    glob_matches(glob.as_bytes(), url.as_bytes()) && (!allow || entry.contains('?') || !url.contains('?'))
+}
+
+fn examples(findings: &[Diagnostic], check: Check) -> Vec<&str> {
+    findings
+        .iter()
+        .filter(|finding| finding.check == check)
+        .filter_map(|finding| finding.example.as_deref())
+        .collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn entry_patterns_agree_with_globset(entry in "/(a|b|\\*a|\\*b|\\{a,bz\\}|b/\\*\\*/a|a/b){0,3}") {
+        let theirs = globset::Glob::new(&entry).unwrap().compile_matcher();
+        let mut globs = Vec::new();
+        for alternative in Entry::expand(&entry, true, &[]).unwrap() {
+            Entry::globs(&alternative, Dialect::Rfc9309, |glob| globs.push(glob.to_owned()));
+        }
+        for url in URLS.iter() {
+            prop_assert_eq!(globs.iter().any(|glob| crate::pattern::matches(glob, url)), theirs.is_match(url), "{}", url);
+        }
+    }
+
+    #[test]
+    fn an_entry_fails_exactly_when_a_url_breaks_it(rules in rules(5), entry in ENTRY, allow: bool) {
+        let (config, robots) = (config(&yaml(allow, &entry)).unwrap(), robots(&rules));
+        let subject = Subject::new(&config, robots.clone(), Vec::new(), None).unwrap();
+        let findings = expect::check(&subject, &robots, &Evidence::default());
+        let breaks = |url: &str| speaks_of(&entry, allow, url) && naive_allows(&rules, url) != allow;
+        prop_assert!(examples(&findings, Check::ExpectationFailed).into_iter().all(breaks));
+        prop_assert!(!findings.is_empty() || !URLS.iter().any(|url| breaks(url)));
+    }
+
+    #[test]
+    fn the_gate_passes_no_flip_that_an_entry_does_not_declare((old, new) in edited(), entry in ENTRY, allow: bool) {
+        // Reopening a closed site needs no declaring.
+        prop_assume!(naive_allows(&old, "/") && naive_allows(&old, "/z"));
+        let config = config(&yaml(allow, &entry)).unwrap();
+        let subject = Subject::new(&config, robots(&new), vec![robots(&old)], None).unwrap();
+        let findings = Review::of_changes(&subject, &Evidence::default()).diagnostics;
+        let flips = |url: &str| naive_allows(&old, url) != naive_allows(&new, url);
+        prop_assert!(examples(&findings, Check::UndeclaredChange).into_iter().all(flips));
+
+        let baseline = Subject::new(&config, robots(&old), Vec::new(), None).unwrap();
+        let was_broken = !expect::check(&baseline, &baseline.robots, &Evidence::default()).is_empty();
+        let is_within = |url: &str| {
+            speaks_of(&entry, allow, url) || [entry.clone(), format!("{entry}?*")].iter().any(|glob| glob_matches(glob.as_bytes(), url.as_bytes()))
+        };
+        let is_undeclared = |url: &str| flips(url) && !(was_broken && is_within(url) && naive_allows(&new, url) == allow);
+        prop_assert!(examples(&findings, Check::UndeclaredChange).into_iter().all(is_undeclared));
+        prop_assert!(!findings.is_empty() || !URLS.iter().any(|url| is_undeclared(url)));
+    }
+
+    #[test]
+    fn pasting_the_help_declares_every_change((old, new) in edited()) {
+        let review = |yaml: &str| {
+            let config = if yaml.is_empty() { Default::default() } else { config(yaml).unwrap() };
+            Review::of(&Subject::new(&config, robots(&new), vec![robots(&old)], None).unwrap(), &Evidence::default()).diagnostics
+        };
+        let helps: Vec<String> = review("").into_iter().filter(|finding| finding.check == Check::UndeclaredChange).filter_map(|finding| finding.yaml).collect();
+        let under = |key: &str| {
+            let items: String = helps.iter().filter_map(|help| help.strip_prefix(key)).collect();
+            if items.is_empty() { items } else { format!("{key}{items}") }
+        };
+        let yaml = under("expect:\n") + &under("accept:\n");
+        for finding in review(&yaml) {
+            prop_assert!(![Check::UndeclaredChange, Check::ExpectationFailed].contains(&finding.check), "{}\n{}", finding.message, yaml);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+use proptest::prelude::*;
+
+use super::{URLS, naive_winner, robots, rules, seeded};
+use crate::{Crawler, Robots};
+
+fn line() -> impl Strategy<Value = String> {
+    let agent = "(User-agent|useragent|USER-AGENT)(: |:| )(\\*|\\*|FooBot|foobot/2|BarBot|\\* x)";
+    // No inner stars: the crate loses matches after one (`/*/a` on `///a`), where Google's own parser does not.
+    let rule = "(Allow|Disallow|Disallow|disalow)(: |: | :| )(/|/|/|)(a|b|/|\\$|é|%2f){0,4}(||\\*| # c)";
+    prop_oneof![2 => agent, 6 => rule, 1 => "Crawl-delay: 1|Allow: /a/index.html|# c|"]
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn the_winner_is_that_of_a_naive_matcher(rules in rules(8), token in "Googlebot|FooBot") {
+        let robots = robots(&rules);
+        let policy = robots.policy(&Crawler::named(&token));
+        for url in URLS.iter().step_by(3) {
+            let line = policy.decide(url).and_then(|rule| robots.place(rule.value.clone()).line());
+            prop_assert_eq!(line, naive_winner(&rules, url).map(|at| at + 2), "{}", url);
+        }
+    }
+
+    /// Long literals behind a shared head are what the gram table holds.
+    #[test]
+    fn the_index_loses_none_of_many_wildcard_rules(
+        rules in prop::collection::vec((any::<bool>(), "/[ab]?\\*[ab]{1,7}(\\*[ab]{1,5})?\\$?"), 0..60),
+        urls in prop::collection::vec("/[ab]{0,12}(z{300})?[abz]{0,8}", 20),
+    ) {
+        let policy = robots(&rules).policy(&Crawler::named("FooBot"));
+        for url in &urls {
+            prop_assert_eq!(policy.decide(url).map(|rule| rule.id), naive_winner(&rules, url), "{}", url);
+        }
+    }
+
+    #[test]
+    fn the_google_dialect_agrees_with_the_robotstxt_crate(
+        lines in prop::collection::vec(line(), 0..10),
+        paths in prop::collection::vec("/(a|b|/|\\$|%C3%A9|%2F){0,4}", 30),
+    ) {
+        let text = lines.join("\n");
+        let policy = Robots::parse(text.clone()).policy(&Crawler::named("FooBot").with_dialect(crate::Dialect::Google));
+        for url in paths.iter().map(|path| format!("http://example.com{path}")) {
+            let theirs = robotstxt::DefaultMatcher::default().one_agent_allowed_by_robots(&text, "FooBot", &url);
+            prop_assert_eq!(policy.allows(&url), theirs, "{}", url);
+        }
+    }
+}

@@ -1,0 +1,37 @@
+use proptest::prelude::*;
+
+use super::{URLS, glob_matches, naive_winner, robots, rules, seeded};
+use crate::prover::{Prover, Region};
+use crate::{Crawler, Dialect};
+
+const GLOB: &str = "/[ab]?(\\*[ab]{1,2}){0,2}\\*?";
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    /// Each part is where `wanted` meets one rule, less the stronger rules and `avoided`.
+    #[test]
+    fn a_region_has_an_example_exactly_when_brute_force_finds_one(
+        wanted in GLOB,
+        avoided in prop::collection::vec(GLOB, 0..3),
+        rules in rules(6),
+    ) {
+        let policy = robots(&rules).policy(&Crawler::named("FooBot"));
+        let is_inside = |url: &str| {
+            let matches = |glob: &String| glob_matches(glob.as_bytes(), url.as_bytes());
+            matches(&wanted) && !avoided.iter().any(matches)
+        };
+        let region = avoided.iter().fold(Region::matching(&wanted), |region, glob| region.without(glob));
+        let mut winners = Vec::new();
+        for (winner, part) in region.split(&policy, |_| true) {
+            if let Some(url) = Prover::default().example(&part, Dialect::Rfc9309).unwrap() {
+                prop_assert!(is_inside(&url), "{}", url);
+                prop_assert_eq!(winner.map(|rule| rule.id), naive_winner(&rules, &url), "{}", url);
+                winners.push(winner.map(|rule| rule.id));
+            }
+        }
+        for url in URLS.iter().filter(|url| is_inside(url)) {
+            prop_assert!(winners.contains(&naive_winner(&rules, url)), "missed {}", url);
+        }
+    }
+}

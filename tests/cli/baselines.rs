@@ -1,0 +1,115 @@
+use crate::support::Sandbox;
+use crate::support::server::{Server, response};
+use crate::{BLOCK_CART, CART, CART_AND_GUIDES, OPEN};
+
+#[test]
+fn a_revision_is_a_baseline_from_any_folder() {
+    let site = Sandbox::repository(&[("public/robots.txt", CART)]);
+    site.run("check --base HEAD").exits(0).says("Proved").says("against git:HEAD:public/robots.txt");
+    site.write("public/robots.txt", CART_AND_GUIDES);
+    for flags in ["--base main", "--against git:HEAD", "--against git:HEAD:public/robots.txt"] {
+        assert_eq!(site.findings(&format!("check {flags}")), ["undeclared-change:error@3"], "{flags}");
+    }
+    let mut below = site.command(crate::support::BINARY);
+    crate::support::Run::of(below.current_dir(site.path("public")).args(["--base", "HEAD"]), b"").exits(1);
+}
+
+#[test]
+fn a_move_is_followed() {
+    let filler = "# Enough text for git to see that this is the same file.\n".repeat(5);
+    let site = Sandbox::repository(&[("robots.txt", &format!("{CART}{filler}"))]);
+    site.git(&["rm", "robots.txt"]);
+    site.write("public/robots.txt", format!("{CART_AND_GUIDES}{filler}"));
+    site.git(&["add", "--all"]);
+    site.run("check --base HEAD").exits(1).says("against git:HEAD:robots.txt");
+}
+
+#[test]
+fn pointing_at_another_file_is_a_change() {
+    let site = Sandbox::repository(&[
+        ("a.txt", CART),
+        ("b.txt", CART_AND_GUIDES),
+        ("robotslint.yaml", "robots: a.txt\n"),
+    ]);
+    site.write("robotslint.yaml", "robots: b.txt\n");
+    assert_eq!(site.findings("check --base HEAD"), ["undeclared-change:error@3"]);
+}
+
+#[test]
+fn a_new_file_has_no_diff_and_an_unknown_revision_is_an_error() {
+    let site = Sandbox::with(&[("robots.txt", CART)]);
+    site.run("check --base HEAD").exits(2).says("git failed");
+    site.git(&["init"]);
+    site.run("check --base HEAD").exits(0).says("new or generated").says("against no baseline");
+    site.run("check --base origin/main").exits(2).says("shallow clone");
+}
+
+#[test]
+fn a_template_is_no_baseline_for_its_output() {
+    let site = Sandbox::repository(&[
+        ("robots.txt", "User-agent: *\n{% if x %}\n"),
+        ("robotslint.yaml", BLOCK_CART),
+    ]);
+    site.write("dist/robots.txt", CART_AND_GUIDES);
+    site.run("check dist/robots.txt --config robotslint.yaml --base HEAD").exits(0).says("is a template");
+}
+
+#[test]
+fn what_live_and_the_base_already_disagree_on_is_drift() {
+    let live = Server::serving(CART_AND_GUIDES);
+    let site = Sandbox::repository(&[
+        ("robots.txt", CART),
+        ("robotslint.yaml", &format!("live: {}\n{BLOCK_CART}", live.origin)),
+    ]);
+    assert_eq!(site.findings("check --base HEAD"), ["live-drift:warning@null"]);
+    assert_eq!(site.findings("check"), ["undeclared-change:error@null"]);
+    site.write("robots.txt", format!("{CART}Disallow: /new/\n"));
+    assert_eq!(site.findings("check --base HEAD"), ["undeclared-change:error@3", "live-drift:warning@null"]);
+}
+
+#[test]
+fn every_live_host_is_compared_and_offline_says_what_it_skips() {
+    let (same, missing) = (Server::serving(CART_AND_GUIDES), Server::answering(response(404, &[], "")));
+    let config = format!("live: [{}, {}]\n{BLOCK_CART}", same.origin, missing.origin);
+    let site = Sandbox::with(&[("robots.txt", CART_AND_GUIDES), ("robotslint.yaml", &config)]);
+    site.run("check --offline").exits(0).says(&format!("offline, so {}/robots.txt and", same.origin));
+    assert!(same.requests().is_empty());
+    site.run("check")
+        .exits(1)
+        .says("`/guides/` becomes blocked")
+        .says("does not exist, so everything was allowed");
+}
+
+#[test]
+fn the_base_still_gates_when_live_cannot_be_read() {
+    let live = Server::answering(response(403, &[], ""));
+    let site = Sandbox::repository(&[
+        ("robots.txt", OPEN),
+        ("robotslint.yaml", &format!("live: {}\n", live.origin)),
+    ]);
+    site.write("robots.txt", CART);
+    assert_eq!(
+        site.findings("check --base HEAD"),
+        ["live-unreachable:error@null", "undeclared-change:error@2"]
+    );
+}
+
+#[test]
+fn a_cloudflare_section_is_no_change_against_live_or_the_base() {
+    let section = "# BEGIN Cloudflare Managed content\nUser-agent: GPTBot\nDisallow: /\n# END Cloudflare Managed Content\n";
+    let live = Server::serving(&format!("{section}{CART}"));
+    let site = Sandbox::repository(&[
+        ("robots.txt", CART),
+        ("robotslint.yaml", &format!("live: {}\n{BLOCK_CART}", live.origin)),
+    ]);
+    for command in ["check", "check --base HEAD", "verify", &format!("diff {} robots.txt", live.origin)] {
+        site.run(command).exits(0).says("Proved");
+    }
+}
+
+#[test]
+fn standard_input_is_read_once() {
+    let site = Sandbox::with(&[("robots.txt", CART)]);
+    site.run_with(&["check", "--against", "-"], OPEN.as_bytes()).exits(1).says("against stdin");
+    site.run_with(&["diff", "-", "-"], CART.as_bytes()).exits(2).says("only once");
+}

@@ -1,0 +1,108 @@
+//! Each check's page is its fixture: the example fires, and what to write instead does not.
+
+use crate::support::Sandbox;
+use crate::support::server::{Server, plain, response};
+use crate::{CART, OPEN, fenced};
+
+/// These need what a page cannot show, and have tests of their own.
+const TESTED_ELSEWHERE: [&str; 10] = [
+    "bad-encoding",
+    "byte-order-mark",
+    "file-too-large",
+    "invisible-character",
+    "live-delivery",
+    "live-drift",
+    "live-mismatch",
+    "live-unreachable",
+    "misplaced-file",
+    "undecided",
+];
+
+fn fires(site: &Sandbox, check: &str) -> bool {
+    let flags = [("old.txt", "--against"), ("urls.txt", "--urls")]
+        .into_iter()
+        .filter(|(file, _)| site.path(file).exists());
+    let line = flags.fold("check --offline".to_owned(), |line, (file, flag)| format!("{line} {flag} {file}"));
+    site.json(&line)["findings"].as_array().unwrap().iter().any(|finding| finding["rule"] == check)
+}
+
+/// Whether the section holds any file.
+fn lay_out(site: &Sandbox, page: &str, heading: &str) -> bool {
+    let section = page.split("### ").find(|section| section.starts_with(heading)).unwrap();
+    let files = fenced(section).into_iter().filter_map(|(info, text)| Some((info.split_once(' ')?.1, text)));
+    files.map(|(name, text)| site.write(name, format!("{text}\n"))).count() > 0
+}
+
+#[test]
+fn every_page_shows_a_fault_and_its_cure() {
+    let manual = Sandbox::with(&[]).run("explain --all").exits(0).stdout;
+    let mut wrong = Vec::new();
+    for (check, page) in manual.split("\n## ").skip(1).map(|page| page.split_once('\n').unwrap()) {
+        let site = Sandbox::with(&[]);
+        if TESTED_ELSEWHERE.contains(&check) {
+            continue;
+        } else if !lay_out(&site, page, "Example") || !fires(&site, check) {
+            wrong.push(format!("the example of {check} does not fire"));
+        } else if !lay_out(&site, page, "Write instead") || fires(&site, check) {
+            wrong.push(format!("the cure for {check} fires"));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn faults_of_the_bytes_are_named() {
+    let utf16: Vec<u8> = format!("\u{FEFF}{CART}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let large = format!("{OPEN}{}Disallow: /late/\n", "# padding\n".repeat(52_000));
+    let cases: [(&str, &[u8]); 4] = [
+        ("bad-encoding", &utf16),
+        ("byte-order-mark", b"\xEF\xBB\xBFUser-agent: *\n"),
+        ("invisible-character", "User-agent: *\nDisallow:\u{A0}/a/\n".as_bytes()),
+        ("file-too-large", large.as_bytes()),
+    ];
+    for (check, bytes) in cases {
+        let site = Sandbox::with(&[("robots.txt", CART)]);
+        assert!(!fires(&site, check), "{check}");
+        site.write("robots.txt", bytes);
+        assert!(fires(&site, check), "{check}");
+    }
+}
+
+#[test]
+fn odd_delivery_is_a_warning() {
+    let site = Sandbox::with(&[("robots.txt", CART)]);
+    let findings = |answer| site.findings(&format!("check --against {}", Server::answering(answer).origin));
+    assert_eq!(findings(response(200, &["Content-Type: text/html"], CART)), ["live-delivery:warning@null"]);
+    assert_eq!(findings(plain(CART)), [""; 0]);
+}
+
+#[test]
+fn deliberate_rules_stay_quiet() {
+    for rules in [
+        "Disallow: /admin/\nDisallow: /admin$\nDisallow: /x*\nDisallow: /login.php\nDisallow: /s?q=",
+        "Disallow: /dist/app.*.map\nDisallow: /index.*\nDisallow: /*?size[]=",
+        "Disallow: /{{url}}\nDisallow: /Sitemap:Index/ # a wiki page",
+        "Crawl-delay: 0.5\nHost: example.com\nContent-Usage: train-ai=n\nDisallow:",
+    ] {
+        let site = Sandbox::with(&[("robots.txt", &format!("User-agent: *\n{rules}\n"))]);
+        assert_eq!(site.findings("check"), [""; 0], "{rules}");
+    }
+    let site = Sandbox::with(&[("robots.txt", "User-agent: *\nNoindex: *{{ thumb }}*\n")]);
+    assert_eq!(site.findings("check"), ["ignored-directive:warning@2"]);
+}
+
+#[test]
+fn waiving_the_template_check_hides_no_other() {
+    let robots = "User-agent: *\nDisallow: /\nSitemap: https://example.com/{{ name }}.xml\n";
+    let site =
+        Sandbox::with(&[("robots.txt", robots), ("robotslint.yaml", "rules:\n  unrendered-template: off\n")]);
+    assert_eq!(site.findings("check"), ["site-blocked:error@2"]);
+}
+
+#[test]
+fn explain_prints_a_page_or_suggests_one() {
+    let site = Sandbox::with(&[]);
+    site.run("explain").exits(0).says("overbroad-prefix");
+    site.run("explain overbroad-prefix").exits(0).says("    Disallow: /admin$\n").never_says("```");
+    site.run("explain overbraod-prefix").exits(2).says("did you mean `overbroad-prefix`?");
+}

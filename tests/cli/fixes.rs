@@ -1,0 +1,42 @@
+use crate::support::Sandbox;
+
+fn fixed(text: &str, flag: &str) -> (String, String) {
+    let site = Sandbox::with(&[("robots.txt", text)]);
+    let output = site.run(&format!("check {flag}")).stdout;
+    site.run(&format!("check {flag}")).never_says("made ");
+    (site.read("robots.txt"), output)
+}
+
+#[test]
+fn safe_fixes_bring_others_into_line_with_google() {
+    let (text, _) = fixed(
+        "\u{FEFF}useragent: *\r\nDisallow /a/ # why\r\nDisalow: /b/\r\nDisallow: /b/\r\nDisallow: /c\r\nDisallow: d/",
+        "--fix",
+    );
+    assert_eq!(text, "User-agent: *\r\nDisallow: /a/ # why\r\nDisallow: /b/\r\nDisallow: /c\r\nDisallow: d/");
+}
+
+#[test]
+fn unsafe_fixes_print_what_they_change() {
+    let (text, output) = fixed("User-agent: *\nDisallow: /admin\nDisallow: cart/\n", "--unsafe-fixes");
+    assert_eq!(
+        text,
+        "User-agent: *\nDisallow: /admin/\nDisallow: /admin$\nDisallow: /admin?\nDisallow: /cart/\n"
+    );
+    assert!(output.contains("Newly blocked") && output.contains("Newly allowed"), "{output}");
+}
+
+#[test]
+fn splitting_a_group_never_opens_what_the_star_group_blocks() {
+    let (text, _) =
+        fixed("User-agent: *\nCrawl-delay: 5\nUser-agent: CCBot\nDisallow: /\n", "--unsafe-fixes");
+    assert_eq!(text, "User-agent: *\nCrawl-delay: 5\nDisallow:\nUser-agent: CCBot\nDisallow: /\n");
+    let joined = "User-agent: bingbot\nCrawl-delay: 5\nUser-agent: *\nDisallow: /cart/\n";
+    assert_eq!(fixed(joined, "--unsafe-fixes").0, joined);
+}
+
+#[test]
+fn no_fix_pushes_rules_past_what_crawlers_read() {
+    let full = format!("User-agent: *\nDisallow: /admin\n{}Disallow: /last/\n", "# padding\n".repeat(51_194));
+    assert_eq!(fixed(&full, "--unsafe-fixes").0, full);
+}

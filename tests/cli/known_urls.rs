@@ -1,0 +1,48 @@
+use crate::support::Sandbox;
+use crate::{BLOCK_CART, CART, CART_AND_GUIDES};
+
+const URLS: &str = "https://example.com/\nhttps://example.com/guides/tea\nhttps://example.com/guides/rice\nhttps://blog.example.com/cart/1\n";
+
+#[test]
+fn known_pages_give_examples_and_count_the_impact() {
+    let site = Sandbox::with(&[("old.txt", CART), ("robots.txt", CART_AND_GUIDES), ("urls.txt", URLS)]);
+    site.run("check --against old.txt --urls urls.txt")
+        .exits(1)
+        .says("2 of 4 known pages become blocked")
+        .says("`/guides/tea`");
+    let change = &site.json("diff old.txt robots.txt --urls urls.txt")["changes"][0];
+    assert_eq!((change["example"].as_str(), change["known_pages"].as_u64()), (Some("/guides/tea"), Some(2)));
+}
+
+#[test]
+fn only_urls_on_a_live_host_count_unless_there_is_none() {
+    for (live, pages, findings) in [("https://example.com", 3, 0), ("https://staging.example.com", 4, 1)] {
+        let site = Sandbox::with(&[
+            ("robots.txt", CART),
+            ("urls.txt", URLS),
+            ("robotslint.yaml", &format!("live: {live}\nurls: ['url*.txt']\n")),
+        ]);
+        assert_eq!(site.json("check --offline")["checked"][0]["known_pages"], pages);
+        assert_eq!(site.findings("check --offline").len(), findings);
+    }
+}
+
+#[test]
+fn must_block_declares_known_pages() {
+    let site = Sandbox::with(&[("robots.txt", CART), ("urls.txt", URLS)]);
+    assert_eq!(site.findings("check --urls urls.txt"), ["known-url-blocked:warning@2"]);
+    site.write("robotslint.yaml", BLOCK_CART);
+    assert_eq!(site.findings("check --urls urls.txt"), [""; 0]);
+}
+
+#[test]
+fn a_stream_reaches_every_site() {
+    let site = Sandbox::with(&[("a/robots.txt", CART), ("b/robots.txt", CART)]);
+    site.run_with(&["--urls", "-"], URLS.as_bytes()).exits(0).says("a/robots.txt:2").says("b/robots.txt:2");
+}
+
+#[test]
+fn a_build_folder_shows_a_misplaced_file() {
+    let site = Sandbox::with(&[("robots.txt", CART), ("dist/index.html", ""), ("dist/en/robots.txt", CART)]);
+    site.run("check robots.txt --urls dist").says("misplaced-file").says("dist/en/robots.txt");
+}

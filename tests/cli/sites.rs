@@ -1,0 +1,88 @@
+use crate::support::Sandbox;
+use crate::{BLOCK_CART, CART, OPEN};
+
+#[test]
+fn every_expectations_file_is_a_site() {
+    let site = Sandbox::repository(&[
+        ("a/robots.txt", CART),
+        ("a/robotslint.yml", BLOCK_CART),
+        ("b/robots.txt", OPEN),
+        ("b/robotslint.staging.yaml", BLOCK_CART),
+        ("c/robots.txt", OPEN),
+        (".github/workflows/robotslint.yml", "on: push\n"),
+    ]);
+    site.run("check")
+        .exits(1)
+        .says("b/robotslint.staging.yaml:3")
+        .says("no expectations file points there: c/robots.txt");
+    site.run("check --exclude b").exits(0);
+    site.run("check a").exits(0);
+    site.run("check b/robotslint.staging.yaml").exits(1);
+}
+
+#[test]
+fn with_none_every_file_that_git_tracks_is_linted() {
+    let closed = "User-agent: *\nDisallow: /\n";
+    let site = Sandbox::repository(&[
+        ("public/robots.txt", CART),
+        ("dist/robots.txt", closed),
+        (".gitignore", "dist\n"),
+    ]);
+    site.run("")
+        .exits(0)
+        .says("Checked public/robots.txt with no expectations file, against no baseline: no findings.");
+    site.run("check dist").exits(1);
+    site.write("static/Robots.txt", CART);
+    assert_eq!(site.findings("check"), ["misplaced-file:warning@null"]);
+}
+
+#[test]
+fn a_named_file_uses_the_expectations_that_point_at_it() {
+    let site = Sandbox::repository(&[
+        ("public/robots.txt", OPEN),
+        ("ci/robotslint.yaml", &format!("robots: ../public/robots.txt\n{BLOCK_CART}")),
+        ("other/robotslint.yaml", "broken: ["),
+        ("dist/robots.txt", CART),
+    ]);
+    site.run("check ./public/robots.txt").exits(1).says("from ci/robotslint.yaml");
+    site.run("check dist/robots.txt").exits(0).says("no expectations file");
+    site.run("check dist/robots.txt --config ci/robotslint.yaml").exits(0).says("1 expectation");
+    site.run_with(&["check", "-", "--config", "ci/robotslint.yaml"], OPEN.as_bytes()).exits(1);
+}
+
+#[test]
+fn environments_that_share_a_file_share_its_findings() {
+    let robots = "User-agent: *\nDisallow: /cart\n";
+    let site = Sandbox::with(&[
+        ("robots.txt", robots),
+        ("robotslint.yaml", BLOCK_CART),
+        ("robotslint.eu.yaml", BLOCK_CART),
+    ]);
+    assert_eq!(site.findings("check"), ["overbroad-prefix:warning@2"]);
+}
+
+#[test]
+fn a_generated_file_is_never_a_pass() {
+    Sandbox::with(&[]).run("check").exits(2).says("found no robots.txt");
+    for path in ["app/robots.ts", "src/pages/robots.txt.js", "layouts/robots.txt"] {
+        let site = Sandbox::with(&[(path, "User-agent: *\n{{ range .Pages }}\n")]);
+        site.run("check").exits(2).says(path).says("dist/robots.txt");
+        site.run("init").exits(2).says(path);
+    }
+    let site = Sandbox::with(&[("layouts/robots.txt", "{{ range .Pages }}\n"), ("static/robots.txt", CART)]);
+    assert_eq!(site.findings("check"), ["unrendered-template:warning@1"]);
+    Sandbox::with(&[("robotslint.yaml", "robots: dist/robots.txt\n")])
+        .run("check")
+        .exits(2)
+        .says("build first");
+}
+
+#[test]
+fn a_served_file_can_be_checked() {
+    use crate::support::server::{Server, response};
+    let site = Sandbox::with(&[("robotslint.yaml", BLOCK_CART)]);
+    let check = |server: Server| site.run(&format!("check {} --config robotslint.yaml", server.origin));
+    check(Server::serving(CART)).exits(0);
+    check(Server::serving(OPEN)).exits(1);
+    check(Server::answering(response(404, &[], ""))).exits(2).says("nothing to check");
+}
