@@ -21,6 +21,8 @@ pub struct Context {
     pub http: Http,
     gits: RefCell<HashMap<PathBuf, Git>>,
     has_read_stdin: Cell<bool>,
+    /// The lists of URLs read so far, which no report may replace.
+    pub url_lists: RefCell<Vec<PathBuf>>,
 }
 
 impl Context {
@@ -45,6 +47,7 @@ impl Context {
             http,
             gits: RefCell::default(),
             has_read_stdin: Cell::default(),
+            url_lists: RefCell::default(),
         })
     }
 

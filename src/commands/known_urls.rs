@@ -53,6 +53,9 @@ pub fn read(
     remarks: &mut Vec<String>,
     visit: Visit<'_>,
 ) -> Result<Tally> {
+    if let Origin::Path(_, real) = origin {
+        cx.url_lists.borrow_mut().push(real.clone());
+    }
     let shown = RefCell::new(None);
     let progress = |url: &str| {
         shown.take();

@@ -1,6 +1,6 @@
 //! Writes a report in each format that was asked for.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 
@@ -56,10 +56,9 @@ fn save(cx: &Context, report: &Report, path: &Path, text: &str) -> Result<()> {
         let inputs = report.sites.iter().flat_map(|site| {
             site.comparisons.iter().map(|comparison| &comparison.old).chain([&site.file]).chain(&site.config)
         });
+        let mut inputs = inputs.map(|file| PathBuf::from(&file.name)).chain(cx.url_lists.borrow().clone());
         ensure!(
-            inputs
-                .into_iter()
-                .all(|input| Path::new(&input.name).canonicalize().ok().as_ref() != Some(&existing)),
+            !inputs.any(|input| input.canonicalize().is_ok_and(|input| input == existing)),
             "it is an input of this run"
         );
     }

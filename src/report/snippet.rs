@@ -20,6 +20,9 @@ const SHOWN_GAP: usize = 3;
 /// Lines further apart go to separate snippets, since a gap costs time for each line.
 const WIDEST_GAP: usize = 2000;
 
+/// A cut line has no closing quote, so it cannot be pasted by mistake.
+const LONGEST_YAML: usize = 2000;
+
 const MOST_EDITS: usize = 3;
 const MOST_PATCH_LINES: usize = 8;
 
@@ -70,7 +73,9 @@ pub fn render(diagnostic: &Diagnostic, with_fix: bool, look: Look) -> String {
     // No gutter, so that it can be pasted as it stands.
     if let Some(yaml) = &diagnostic.yaml {
         text.push('\n');
-        text.extend(yaml.lines().map(|line| look.paint(GREEN, safe::line(line)) + "\n"));
+        text.extend(yaml.lines().map(|line| {
+            look.paint(GREEN, safe::line(&words::shortened(line, look.most(LONGEST_YAML)))) + "\n"
+        }));
     }
     text
 }

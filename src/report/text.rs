@@ -5,22 +5,29 @@ use foldhash::HashMap;
 use super::look::{BOLD, DIM, Look};
 use super::{Finding, Job, Report, changes, safe, snippet, summary};
 use crate::analysis::Status;
-use crate::check::{Diagnostic, Level};
+use crate::check::{Check, Diagnostic, Level};
 use crate::words::{count, number};
 
 /// Up to this many findings are all shown in full.
 const FEW: usize = 5;
 
 /// Of one check's findings, how many are shown in full, and how many more get a line.
-fn allowance(level: Level) -> (usize, usize) {
-    if level == Level::Error { (3, 10) } else { (1, 3) }
+fn allowance(diagnostic: &Diagnostic) -> (usize, usize) {
+    match diagnostic.level {
+        // Each of these has help of its own.
+        Level::Error if matches!(diagnostic.check, Check::ExpectationFailed | Check::UndeclaredChange) => {
+            (5, 10)
+        }
+        Level::Error => (2, 8),
+        _ => (1, 3),
+    }
 }
 
 pub fn annotated(report: &Report, findings: &[Finding<'_>], look: Look) -> String {
     let (shown, mut text, mut fixes) = (visible(findings, look), String::new(), HashMap::default());
     for run in shown.chunk_by(|a, b| (a.check, a.level) == (b.check, b.level)) {
         let (in_full, in_brief) =
-            if look.is_verbose || shown.len() <= FEW { (run.len(), 0) } else { allowance(run[0].level) };
+            if look.is_verbose || shown.len() <= FEW { (run.len(), 0) } else { allowance(run[0]) };
         let (full, rest) = run.split_at(in_full.min(run.len()));
         for diagnostic in full {
             let fix = diagnostic.fix.as_ref().and_then(|fix| fix.edits.first());

@@ -1,1 +1,92 @@
+//! The manual says what the binary does.
 
+use std::path::{Path, PathBuf};
+
+use crate::support::{BINARY, Run, Sandbox};
+use crate::{OPEN, fenced};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn pages() -> impl Iterator<Item = (PathBuf, String)> {
+    let docs = Path::new(ROOT).join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    docs.chain([Path::new(ROOT).join("README.md")])
+        .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
+}
+
+fn assert_current(path: &Path, text: &str) {
+    if std::env::var("INSTA_UPDATE").is_ok_and(|update| update == "always") {
+        std::fs::write(path, text).unwrap();
+    }
+    assert_eq!(
+        std::fs::read_to_string(path).unwrap(),
+        text,
+        "`INSTA_UPDATE=always cargo test` updates {path:?}"
+    );
+}
+
+fn in_clone(arguments: &str) -> Run {
+    Run::of(Sandbox::with(&[]).command(BINARY).current_dir(ROOT).args(arguments.split_whitespace()), b"")
+}
+
+#[test]
+fn transcripts_are_real() {
+    for (path, page) in pages() {
+        let replayed = fenced(&page).into_iter().filter(|(info, _)| *info == "console").fold(
+            page.clone(),
+            |page, (_, transcript)| {
+                let commands = transcript.lines().filter_map(|line| line.strip_prefix("$ robotslint "));
+                let real: String = commands
+                    .map(|arguments| format!("$ robotslint {arguments}\n{}", in_clone(arguments).text()))
+                    .collect();
+                page.replace(&format!("console\n{transcript}\n```"), &format!("console\n{real}```"))
+            },
+        );
+        assert_current(&path, &replayed);
+    }
+}
+
+#[test]
+fn the_readmes_first_run_does_the_main_job() {
+    let readme = std::fs::read_to_string(Path::new(ROOT).join("README.md")).unwrap();
+    let command =
+        readme.lines().find_map(|line| line.strip_prefix("robotslint ")?.split('#').next()).unwrap();
+    in_clone(command).exits(1).says("expectation-failed").says("undeclared-change").says("overbroad-prefix");
+}
+
+#[test]
+fn the_page_of_checks_is_generated() {
+    assert_current(&Path::new(ROOT).join("docs/checks.md"), &in_clone("explain --all").stdout);
+}
+
+#[test]
+fn expectations_in_the_manual_are_valid_and_fit_the_schema() {
+    let schema = jsonschema::validator_for(&in_clone("schema").json()).unwrap();
+    assert!(!schema.is_valid(&serde_json::json!({ "expect": [{ "crawlers": "all" }] })));
+    for (_, page) in pages().filter(|(path, _)| !path.ends_with("checks.md")) {
+        for (_, yaml) in fenced(&page).into_iter().filter(|(info, _)| *info == "yaml robotslint.yaml") {
+            let site = Sandbox::with(&[
+                ("robotslint.yaml", yaml),
+                ("robots.txt", OPEN),
+                ("public/sitemap.xml", "/"),
+            ]);
+            site.run("check robots.txt --config robotslint.yaml --offline")
+                .exits(1)
+                .never_says("invalid-config");
+            schema.validate(&serde_saphyr::from_str(yaml).unwrap()).unwrap();
+        }
+    }
+}
+
+#[test]
+fn each_command_has_an_example_and_completions() {
+    let (help, completions) =
+        (in_clone("--help").exits(0).stdout, in_clone("completions bash").exits(0).stdout);
+    let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
+    for command in listed
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|name| !["", "help"].contains(name))
+    {
+        in_clone(&format!("{command} --help")).says("Example").says(&format!("robotslint {command}"));
+        assert!(completions.contains(command));
+    }
+}

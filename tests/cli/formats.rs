@@ -117,7 +117,7 @@ fn fingerprints_survive_a_move_to_another_line() {
 fn thousands_of_findings_fit_a_screen_and_a_comment() {
     let rules: String = (0..3000).map(|n| format!("Disallow: /{}{n}\n", "page".repeat(n % 40))).collect();
     let site = Sandbox::with(&[("old.txt", OLD), ("robots.txt", &format!("User-agent: *\n{rules}"))]);
-    assert!(site.run("--against old.txt").says("more of `undeclared-change`").stdout.lines().count() < 130);
+    assert!(site.run("--against old.txt").says("more of `undeclared-change`").stdout.lines().count() < 150);
     assert!(site.run("--against old.txt --format markdown").stdout.len() < 65_536);
     assert!(site.findings("--against old.txt").len() > 2000);
 }

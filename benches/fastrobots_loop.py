@@ -1,0 +1,24 @@
+"""Prints the seconds that fastrobots takes for a file of URLs in a bare loop, with no I/O."""
+
+import importlib
+import sys
+import time
+from pathlib import Path
+
+
+def main(robots: str, urls: str, crawler: str) -> None:
+    fastrobots = importlib.import_module("fastrobots")
+    allowed = fastrobots.Robots.parse(Path(robots).read_text()).agent(crawler).allowed
+    lines = Path(urls).read_text().splitlines()
+
+    def once() -> float:
+        start = time.perf_counter()
+        for url in lines:
+            allowed(url)
+        return time.perf_counter() - start
+
+    print(min(once() for _ in range(3)))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,20 @@
+//! Measures robotslint beside its peers, and prints Markdown tables. `benches/run` starts it.
+#![allow(clippy::unwrap_used, clippy::print_stdout, reason = "a benchmark prints, and stops at any fault")]
+
+mod inputs;
+mod measure;
+mod peers;
+mod scaling;
+
+fn main() {
+    let word = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    let is_wanted = |name: &str| name.contains(&word);
+    let parts: [(&str, fn()); 4] = [
+        ("verdicts", peers::verdicts),
+        ("parsing", peers::parsing),
+        ("million", peers::million),
+        ("start", peers::start),
+    ];
+    parts.into_iter().filter(|(name, _)| is_wanted(name)).for_each(|(_, part)| part());
+    scaling::run(&is_wanted);
+}
