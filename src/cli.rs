@@ -1,18 +1,23 @@
 //! The command line. Its doc comments are the `--help` text.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::PossibleValue;
-use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{Arg, Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::check::Level;
 use crate::pattern::Dialect;
 use crate::report::Format;
+use crate::words;
 
 /// Lint robots.txt, and prove what a change to it does to every URL.
 #[derive(Debug, Parser)]
-#[command(name = "robotslint", version, max_term_width = 100, args_conflicts_with_subcommands = true)]
+#[command(name = "robotslint", version, max_term_width = 100)]
+#[command(override_usage = "robotslint [OPTIONS] [SOURCE]...\n       robotslint COMMAND [OPTIONS]")]
 #[command(after_help = "\
 With no command, runs `check`. A SOURCE is a file, `-`, a URL, or `git:REV:PATH`.
 Exit codes: 0 clean, 1 findings, 2 could not check.
@@ -22,11 +27,41 @@ Examples:
   robotslint           Check every site below this folder")]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    command: Option<Command>,
     #[command(flatten)]
-    pub check: CheckArgs,
+    check: CheckArgs,
     #[command(flatten)]
-    pub global: Global,
+    global: Global,
+}
+
+pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<(Command, Global), clap::Error> {
+    let mut grammar = Cli::command();
+    let matches = grammar.try_get_matches_from_mut(arguments)?;
+    let Cli { command, check, global } = Cli::from_arg_matches(&matches)?;
+    let is_given = |flag: &&Arg| {
+        !flag.is_global_set()
+            && matches.try_contains_id(flag.get_id().as_str()).is_ok()
+            && matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine)
+    };
+    let mistake = match (&command, check.sources.first()) {
+        (Some(_), _) => {
+            grammar.get_arguments().find(is_given).map(|flag| format!("`{flag}` must come after the command"))
+        }
+        (None, source) => {
+            let word = source
+                .filter(|source| !source.exists())
+                .and_then(|source| source.to_str())
+                .filter(|word| word.len() > 2);
+            let meant = word.and_then(|word| {
+                words::closest(word, grammar.get_subcommands().map(clap::Command::get_name), 2)
+            });
+            meant.map(|meant| format!("there is no such command or file; did you mean `{meant}`?"))
+        }
+    };
+    match mistake {
+        Some(message) => Err(grammar.error(ErrorKind::InvalidSubcommand, message)),
+        None => Ok((command.unwrap_or(Command::Check(check)), global)),
+    }
 }
 
 #[derive(Debug, Args)]

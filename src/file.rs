@@ -7,6 +7,8 @@ use std::sync::{Arc, OnceLock};
 /// A range of bytes.
 pub type Span = Range<usize>;
 
+const BLOCK: usize = 256;
+
 pub const BOM: &[u8] = b"\xEF\xBB\xBF";
 
 /// A robots.txt or an expectations file, wherever it came from.
@@ -18,11 +20,13 @@ pub struct File {
     pub repository_path: Option<String>,
     pub bytes: Vec<u8>,
     line_starts: OnceLock<Vec<usize>>,
+    /// The characters before each [`BLOCK`], so that a column on a long line is quick to find.
+    block_starts: OnceLock<Vec<usize>>,
 }
 
 impl File {
     pub fn new(name: impl Into<String>, repository_path: Option<String>, bytes: Vec<u8>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), repository_path, bytes, line_starts: OnceLock::new() })
+        Arc::new(Self { name: name.into(), repository_path, bytes, ..Self::default() })
     }
 
     /// The same file after an edit.
@@ -41,8 +45,23 @@ impl File {
 
     /// The 1-based line that holds `offset`.
     pub fn line_number(&self, offset: usize) -> usize {
-        let starts = self.line_starts.get_or_init(|| lines(&self.bytes, 0).map(|line| line.start).collect());
-        starts.partition_point(|&start| start <= offset).max(1)
+        self.line_starts().partition_point(|&start| start <= offset).max(1)
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| lines(&self.bytes, 0).map(|line| line.start).collect())
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
+        let starts = self.block_starts.get_or_init(|| {
+            let ends = self.bytes.chunks(BLOCK).scan(0, |total, block| {
+                *total += count(block);
+                Some(*total)
+            });
+            [0].into_iter().chain(ends).collect()
+        });
+        starts[offset / BLOCK] + count(&self.bytes[offset - offset % BLOCK..offset])
     }
 
     /// The line that holds `offset`, without its line end.
@@ -129,13 +148,13 @@ impl Place {
 
     /// A span over several lines is cut to its first.
     pub fn position(&self) -> Option<Position> {
-        let span = self.span.as_ref()?;
-        let line = self.file.line_at(span.start);
-        let column = |offset: usize| {
-            self.file.text(line.start..offset.clamp(line.start, line.end)).chars().count() + 1
-        };
-        let start = column(span.start);
-        Some(Position { line: self.line()?, column: start, end_column: column(span.end).max(start + 1) })
+        let (file, span, line) = (&self.file, self.span.as_ref()?, self.line()?);
+        let start = file.line_starts().get(line - 1).map_or(0, |&start| start.max(file.start()));
+        let end =
+            memchr::memchr2(b'\n', b'\r', &file.bytes[span.clone()]).map_or(span.end, |at| span.start + at);
+        let [column, end] = [span.start, end]
+            .map(|offset| file.characters_before(offset.max(start)) - file.characters_before(start) + 1);
+        Some(Position { line, column, end_column: end.max(column + 1) })
     }
 }
 

@@ -9,8 +9,10 @@ pub fn by_key<T, K: Hash + Eq>(items: impl IntoIterator<Item = T>, key: impl Fn(
     let (mut positions, mut classes) = (HashMap::default(), Vec::<Vec<T>>::new());
     for item in items {
         let position = *positions.entry(key(&item)).or_insert(classes.len());
-        classes.resize_with(classes.len().max(position + 1), Vec::new);
-        classes[position].push(item);
+        match classes.get_mut(position) {
+            Some(class) => class.push(item),
+            None => classes.push(vec![item]),
+        }
     }
     classes
 }

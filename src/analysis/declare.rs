@@ -2,24 +2,37 @@
 
 use std::cell::OnceCell;
 
+use foldhash::HashMap;
+
 use super::{Demands, Subject, access};
 use crate::config::{self, Entry, Selector};
-use crate::crawlers::{self, Crawler, STAR};
+use crate::crawlers::{Crawler, Crowd, STAR};
 use crate::prover::{Prover, Region};
 use crate::robots::Robots;
+
+/// A longer list of names is no help.
+const MOST_NAMED: usize = 200;
 
 pub struct Declarer<'a> {
     subject: &'a Subject<'a>,
     robots: &'a Robots,
     /// One crawler for each way of being treated, with the selectors that take it in.
     kinds: OnceCell<Vec<(&'a Crawler, Vec<Selector>)>>,
+    /// The sets that take in all of a crowd.
+    shared: HashMap<Crowd, Vec<Selector>>,
     /// Advice must not use up the budget of the verdict.
     prover: Prover,
 }
 
 impl<'a> Declarer<'a> {
     pub fn new(subject: &'a Subject<'a>, robots: &'a Robots) -> Self {
-        Self { subject, robots, kinds: OnceCell::new(), prover: Prover::default() }
+        Self {
+            subject,
+            robots,
+            kinds: OnceCell::new(),
+            shared: HashMap::default(),
+            prover: Prover::default(),
+        }
     }
 
     /// The selectors that take in `crawler` without naming its token.
@@ -28,13 +41,20 @@ impl<'a> Declarer<'a> {
     }
 
     /// YAML for the broadest entry that says what `rule` does to `crawlers`.
-    pub fn must_block(&self, rule: &str, crawlers: &[&Crawler]) -> Option<String> {
+    pub fn must_block(&mut self, rule: &str, crawlers: &Crowd) -> Option<String> {
+        if !self.shared.contains_key(crawlers) {
+            let common = |shared: Vec<Selector>, sets: Vec<Selector>| {
+                shared.into_iter().filter(|set| sets.contains(set)).collect()
+            };
+            let shared = crawlers.iter().map(|crawler| self.sets(crawler)).reduce(common)?;
+            self.shared.insert(crawlers.clone(), shared);
+        }
         let (config, robots) = (self.subject.config, self.robots);
         let text = config::entry_for_rule(rule.strip_prefix("Disallow: ")?, false)?;
         let alternatives = Entry::expand(&text, false, &[]).ok()?;
         let kinds = self.kinds.get_or_init(|| {
             let key = |crawler| {
-                (robots.policy_key(crawler), Demands::standing(config, crawler, robots), self.sets(crawler))
+                (robots.rule_set(crawler), Demands::standing(config, crawler, robots), self.sets(crawler))
             };
             self.subject
                 .audience
@@ -45,16 +65,12 @@ impl<'a> Declarer<'a> {
         });
         let holds = |crawler: &Crawler| self.holds(&alternatives, crawler);
 
-        let mut shared = self.sets(crawlers[0]);
-        for crawler in crawlers {
-            let sets = self.sets(crawler);
-            shared.retain(|selector| sets.contains(selector));
-        }
         let for_set = |selector: &&Selector| {
             kinds.iter().all(|(crawler, sets)| !sets.contains(selector) || holds(crawler))
         };
-        let names = match shared.iter().rev().find(for_set) {
+        let names = match self.shared[crawlers].iter().rev().find(for_set) {
             Some(selector) => vec![selector.to_string()],
+            None if crawlers.len() > MOST_NAMED => return None,
             None => {
                 let can_be_named = |crawler: &Crawler| {
                     crawler.token() != STAR
@@ -63,7 +79,7 @@ impl<'a> Declarer<'a> {
                 crawlers
                     .iter()
                     .all(|crawler| can_be_named(crawler) && holds(crawler))
-                    .then(|| crawlers::tokens(crawlers.iter().copied()))?
+                    .then(|| crawlers.tokens())?
             }
         };
         Some(format!("expect:\n{}", config::expect_item(&names, &[], &[text])))

@@ -54,6 +54,10 @@ impl<'a> Demands<'a> {
         self.standing.iter().flat_map(|&(set, _)| self.config.sets[set].entries.iter().copied())
     }
 
+    pub fn count(&self) -> usize {
+        self.standing.iter().map(|&(set, _)| self.config.sets[set].entries.len()).sum()
+    }
+
     fn entry(&self, entry: usize) -> &'a Entry {
         &self.config.entries[entry]
     }

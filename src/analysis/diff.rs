@@ -9,7 +9,7 @@ use super::flips::{Cause, Flips};
 use super::other_lines::{self, LineEdit};
 use super::{Evidence, Pair};
 use crate::check::Diagnostic;
-use crate::crawlers::{self, Crawler};
+use crate::crawlers::{Crawler, Crowd, Unions};
 use crate::file::{File, Place};
 use crate::prover::{Proof, Prover, Region, Undecided};
 use crate::robots::{Audience, Robots, Rule, allows};
@@ -47,7 +47,7 @@ pub struct Side {
 
 #[derive(Clone, Debug)]
 pub struct Change {
-    pub crawlers: Vec<Crawler>,
+    pub crawlers: Crowd,
     pub allows_now: bool,
     pub example: String,
     pub old: Option<Side>,
@@ -60,7 +60,7 @@ pub struct Change {
 /// Changes that read alike, as when a rule is added to several groups.
 pub struct Story<'a> {
     pub change: &'a Change,
-    pub crawlers: Vec<String>,
+    pub crawlers: Crowd,
 }
 
 #[derive(Debug)]
@@ -107,6 +107,8 @@ pub(super) struct Builder<'a> {
     prover: &'a Prover,
     comparison: Comparison,
     rows: HashMap<(Status, Option<usize>, Option<usize>, String), usize>,
+    /// For each change, the classes of crawlers that it has been found for.
+    classes: Vec<Vec<Crowd>>,
 }
 
 impl<'a> Builder<'a> {
@@ -119,12 +121,12 @@ impl<'a> Builder<'a> {
             undecided: Vec::new(),
             known_pages: evidence.pages,
         };
-        Self { pair, evidence, prover, comparison, rows: HashMap::default() }
+        Self { pair, evidence, prover, comparison, rows: HashMap::default(), classes: Vec::new() }
     }
 
     /// Adds a change for each cause that flips a URL for `class`, whose policies `flips` compares.
     pub fn add(&mut self, class: &[&Crawler], flips: &Flips<'_>, judge: Judge<'_>) {
-        let mut shown = HashSet::default();
+        let (mut shown, class) = (HashSet::default(), Crowd::of(class.iter().copied()));
         for cause in flips.causes() {
             let (pages, known) = self.evidence.flipped_by(flips, &cause);
             let worst = |against: &dyn Fn(Option<&Rule>) -> bool| {
@@ -148,7 +150,7 @@ impl<'a> Builder<'a> {
             match found {
                 Ok(Some((status, example))) => {
                     shown.extend(flips.old.decide(&example).map(|rule| rule.id));
-                    self.push(class, flips, status, example, pages);
+                    self.push(&class, flips, status, example, pages);
                 }
                 Ok(None) => {}
                 Err(Undecided) => {
@@ -165,7 +167,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn push(&mut self, class: &[&Crawler], flips: &Flips<'_>, status: Status, example: String, pages: usize) {
+    fn push(&mut self, class: &Crowd, flips: &Flips<'_>, status: Status, example: String, pages: usize) {
         let (old, new) = (flips.old.decide(&example), flips.new.decide(&example));
         let (changes, start) = (&mut self.comparison.changes, |rule: &Rule| rule.span.start);
         let row = *self
@@ -176,7 +178,7 @@ impl<'a> Builder<'a> {
             place: robots.place(rule.value.clone()),
             text: robots.spell(rule),
             is_cause: flips.is_cause(rule, is_new),
-            agent_line: robots.agent_line_above(class[0], rule).map(|line| robots.place(line.span())),
+            agent_line: robots.agent_line_above(&class[0], rule).map(|line| robots.place(line.span())),
         };
         // Crawlers that meet the same two lines, but gain or lose different ones, need different declarations.
         let causes = (
@@ -191,16 +193,21 @@ impl<'a> Builder<'a> {
         if row == changes.len() {
             let (allows_now, old) = (allows(new), old.map(|rule| side(&self.pair.old, rule, false)));
             let new = new.map(|rule| side(&self.pair.new, rule, true));
-            changes.push(Change { crawlers: Vec::new(), allows_now, example, old, new, pages, status });
+            changes.push(Change { crawlers: class.clone(), allows_now, example, old, new, pages, status });
+            self.classes.push(Vec::new());
         }
         changes[row].pages = changes[row].pages.max(pages);
-        changes[row].crawlers.extend(class.iter().copied().cloned());
+        self.classes[row].push(class.clone());
     }
 
     pub fn finish(mut self) -> Comparison {
+        let mut unions = Unions::default();
+        for (change, classes) in self.comparison.changes.iter_mut().zip(&self.classes) {
+            change.crawlers = unions.of(classes);
+        }
         self.comparison.changes.sort_by_cached_key(|change| {
-            let prominence = change.crawlers.iter().map(Crawler::prominence).min();
-            let is_minor = !change.crawlers.iter().any(Crawler::is_main_search);
+            let prominence = change.crawlers[0].prominence();
+            let is_minor = !change.crawlers[0].is_main_search();
             (
                 Reverse(change.status),
                 is_minor,
@@ -255,9 +262,10 @@ impl Comparison {
         let alike = crate::grouping::by_key(&self.changes, |change| {
             (change.status, text(&change.old), text(&change.new), &change.example)
         });
+        let mut unions = Unions::default();
         let story = |changes: Vec<_>| Story {
             change: changes[0],
-            crawlers: crawlers::tokens(changes.iter().flat_map(|change: &&Change| &change.crawlers)),
+            crawlers: unions.of(changes.iter().map(|change: &&Change| &change.crawlers)),
         };
         alike.into_iter().map(story).collect()
     }

@@ -9,17 +9,22 @@ use super::near_miss::NearMisses;
 use super::{Evidence, Subject};
 use crate::check::{Check, Diagnostic};
 use crate::config::{self, Entry, Selector};
-use crate::crawlers::{self, Crawler, STAR};
+use crate::crawlers::{Crawler, Crowd, STAR, Unions};
+use crate::file::Place;
 use crate::pattern;
 use crate::robots::{Policy, Robots, Rule};
-use crate::words::code;
+use crate::words::{code, number};
 
 /// More rules than this against one entry tell the reader nothing new.
 const MOST_CAUSES: usize = 100;
 
+/// Entries times the kinds of crawler that each is checked for. This many take some seconds.
+const MOST_QUESTIONS: usize = 20_000_000;
+
 /// One entry broken by one cause, as the first of its crawlers meets it.
 struct Failure<'a> {
-    crawlers: Vec<&'a Crawler>,
+    first: &'a Crawler,
+    classes: Vec<Crowd>,
     rule: Option<Rule>,
     example: String,
     clause: usize,
@@ -32,11 +37,24 @@ pub fn check(subject: &Subject<'_>, robots: &Robots, evidence: &Evidence) -> Vec
     }
     let mut failures: BTreeMap<(usize, Option<String>), Failure<'_>> = BTreeMap::new();
     let (mut diagnostics, mut overridden, mut checked) = (Vec::new(), BTreeMap::new(), HashSet::default());
-    for class in subject
+    let classes = subject
         .audience
-        .classes(|crawler| (robots.policy_key(crawler), Demands::standing(config, crawler, robots)))
-    {
-        let (demands, policy) = (Demands::of(config, class[0], robots), robots.policy(class[0]));
+        .classes(|crawler| (robots.rule_set(crawler), Demands::standing(config, crawler, robots)));
+    let classes: Vec<_> =
+        classes.into_iter().map(|class| (Demands::of(config, class[0], robots), class)).collect();
+    if classes.iter().map(|(demands, _)| demands.count()).sum::<usize>() > MOST_QUESTIONS {
+        let whether = format!(
+            "the entries hold: with {} kinds of crawler, they pass the limit of {} questions",
+            number(classes.len()),
+            number(MOST_QUESTIONS)
+        );
+        return vec![
+            Diagnostic::undecided(Place::whole(robots.file()), &whether)
+                .help("name crawlers in place of `all`, or use fewer entries"),
+        ];
+    }
+    for (demands, class) in classes {
+        let (policy, crowd) = (robots.policy(class[0]), Crowd::of(class.iter().copied()));
         for entry in demands.entries() {
             match demands.overrider(entry) {
                 Some(block) => drop(overridden.entry(entry).or_insert(block)),
@@ -56,20 +74,21 @@ pub fn check(subject: &Subject<'_>, robots: &Robots, evidence: &Evidence) -> Vec
                         let known = demands
                             .with_region(clause, |region| samples.iter().find(|url| region.contains(url)));
                         Failure {
-                            crawlers: Vec::new(),
+                            first: class[0],
+                            classes: Vec::new(),
                             rule: rule.cloned(),
                             example: known.cloned().unwrap_or(example),
                             clause,
                         }
                     });
-                failure.crawlers.extend(&class);
+                failure.classes.push(crowd.clone());
             }
         }
     }
-    let near_misses = NearMisses::new(robots);
-    diagnostics.extend(
-        failures.iter().map(|((entry, _), failure)| failed(subject, robots, &near_misses, *entry, failure)),
-    );
+    let (near_misses, mut unions) = (NearMisses::new(robots), Unions::default());
+    diagnostics.extend(failures.iter().map(|((entry, _), failure)| {
+        failed(subject, robots, &near_misses, *entry, failure, unions.of(&failure.classes))
+    }));
     for (entry, block) in overridden.into_iter().filter(|(entry, _)| !checked.contains(entry)) {
         let (entry, block) = (&config.entries[entry], &config.entries[block]);
         let message = format!(
@@ -92,18 +111,14 @@ fn failed(
     near_misses: &NearMisses<'_>,
     id: usize,
     failure: &Failure<'_>,
+    crowd: Crowd,
 ) -> Diagnostic {
-    let (config, entry, crawler) = (subject.config, &subject.config.entries[id], failure.crawlers[0]);
-    let tokens = crawlers::tokens(failure.crawlers.iter().copied());
+    let (config, entry, crawler) = (subject.config, &subject.config.entries[id], failure.first);
     let is_whole_entry =
         entry.alternatives.len() == 1 && crawler.dialect().path(&entry.text) == failure.example;
     let url = if is_whole_entry { "it".into() } else { code(&failure.example) };
     let (demand, fact) = if entry.allow { ("allowed", "blocked") } else { ("kept from", "allowed") };
-    let message = format!(
-        "{} must be {demand} {}, but {url} is {fact}",
-        crawlers::describe(&tokens),
-        code(&entry.text)
-    );
+    let message = format!("{crowd} must be {demand} {}, but {url} is {fact}", code(&entry.text));
 
     let mut diagnostic = match &failure.rule {
         Some(rule) => Diagnostic::new(Check::ExpectationFailed, robots.place(rule.value.clone()), message)
@@ -133,23 +148,19 @@ fn failed(
             let glob = config.clauses(crawler.dialect()).glob(failure.clause);
             let value = glob.strip_suffix('*').map_or_else(|| format!("{glob}$"), String::from);
             let group = robots.selected(crawler).map_or(crawler.token(), |(token, _)| token);
-            let group = if robots.selected(crawler).is_none() && tokens.iter().any(|token| token == STAR) {
-                STAR
-            } else {
-                group
-            };
+            let group = if robots.selected(crawler).is_none() && crowd.has_star() { STAR } else { group };
             diagnostic = diagnostic.help(format!(
                 "add {} under {}",
                 code(format!("Disallow: {value}")),
                 code(format!("User-agent: {group}"))
             ));
         }
-    } else if let Some(yaml) = exception(subject, robots, &policy, entry, failure) {
+    } else if let Some(yaml) = exception(subject, robots, &policy, entry, failure, &crowd) {
         diagnostic =
             diagnostic.help(format!("if the rule is meant, make the exception in {}:", config.name()));
         diagnostic.yaml = Some(yaml);
     }
-    diagnostic.witness(tokens, &failure.example)
+    diagnostic.witness(crowd, &failure.example)
 }
 
 /// The entry that excuses a rule which takes only a part of a pattern, and so looks deliberate.
@@ -159,6 +170,7 @@ fn exception(
     policy: &Policy,
     entry: &Entry,
     failure: &Failure<'_>,
+    crowd: &Crowd,
 ) -> Option<String> {
     let (rule, glob) =
         (failure.rule.as_ref()?, subject.config.clauses(policy.dialect()).glob(failure.clause));
@@ -169,15 +181,17 @@ fn exception(
             fits &= !pattern::matches(own, glob) && (!rule.allow || pattern::matches(glob, own));
         });
     }
+    if !fits {
+        return None;
+    }
     let is_general = subject.config.sets[entry.set]
         .selectors
         .iter()
         .all(|selector| matches!(selector, Selector::All | Selector::Star));
-    let use_star = is_general && failure.crawlers.iter().any(|crawler| crawler.token() == STAR);
-    let is_left =
-        |crawler: &&Crawler| !use_star || !Selector::naming(crawler, robots).contains(&Selector::Star);
-    let mut names = crawlers::tokens(failure.crawlers.iter().copied().filter(is_left));
+    let use_star = is_general && crowd.has_star();
+    let is_left = |crawler: &&Crawler| !use_star || !robots.is_under_star(crawler);
+    let mut names: Vec<String> = crowd.iter().filter(is_left).map(Crawler::to_string).collect();
     names.extend(use_star.then(|| STAR.to_owned()));
     let (allow, block) = if rule.allow { (vec![text], vec![]) } else { (vec![], vec![text]) };
-    fits.then(|| format!("expect:\n{}", config::expect_item(&names, &allow, &block)))
+    Some(format!("expect:\n{}", config::expect_item(&names, &allow, &block)))
 }

@@ -1,13 +1,13 @@
 //! Turns the changes that the gate stops into findings, one for each cause.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::declare::Declarer;
 use super::near_miss::NearMisses;
 use super::{Change, Comparison, Pair, Status, Subject};
 use crate::check::{Check, Diagnostic, Level};
 use crate::config::{Acceptance, Selector};
-use crate::crawlers::{self, Crawler, POLICY_TOKEN, STAR};
+use crate::crawlers::{Crawler, Crowd, POLICY_TOKEN, STAR, Unions};
 use crate::file::Place;
 use crate::grouping;
 use crate::robots::Line;
@@ -16,78 +16,103 @@ use crate::words::{code, count, number};
 /// Shutting these out costs a site no visitors.
 const MINOR_PURPOSES: [&str; 3] = ["ai-training", "seo", "archive"];
 
+/// A longer list of `accept` entries is given with one finding, not with each.
+const MOST_REPEATED: usize = 20;
+
+/// What the edit means for one crowd, whichever rule is at issue.
+struct Circumstances<'p> {
+    /// The User-agent line that moves the first to another group and whether it came, if all of them move.
+    moved: Option<(&'p Line, bool)>,
+    /// The entries that would declare the moves of those that do.
+    moves: Vec<Acceptance>,
+    is_minor: bool,
+}
+
 pub fn report(
     subject: &Subject<'_>,
     pair: &Pair,
     comparison: &Comparison,
 ) -> (Vec<Diagnostic>, Vec<Acceptance>) {
-    let stopped = comparison.changes.iter().filter(|change| change.status != Status::Declared);
-    let causes = grouping::by_key(stopped, |&change| {
+    let stopped = || comparison.changes.iter().filter(|change| change.status != Status::Declared);
+    let mut circumstances: HashMap<&Crowd, Circumstances<'_>> = HashMap::default();
+    for Change { crawlers, .. } in stopped() {
+        circumstances.entry(crawlers).or_insert_with(|| Circumstances::of(subject, pair, crawlers));
+    }
+    let causes = grouping::by_key(stopped(), |&change| {
         // All the rules that crawlers lose by moving to another group have that one cause.
         let (side, is_added) = change.cause()?;
-        let moved = !is_added && change.crawlers.iter().all(|crawler| regrouping(pair, crawler).is_some());
+        let moved = !is_added && circumstances[&change.crawlers].moved.is_some();
         Some((
             change.status,
             change.allows_now,
             is_added,
-            if moved { Err(crawlers::tokens(&change.crawlers)) } else { Ok(&side.text) },
+            if moved { Err(&change.crawlers) } else { Ok(&side.text) },
         ))
     });
-    let (declarer, near_misses) = (Declarer::new(subject, &pair.new), NearMisses::new(&pair.new));
+    let (mut declarer, near_misses) = (Declarer::new(subject, &pair.new), NearMisses::new(&pair.new));
     let (mut diagnostics, mut all_acceptances) = (comparison.undecided.clone(), Vec::new());
+    let (mut unions, mut listed, config) = (Unions::default(), HashSet::default(), subject.config.name());
     for changes in causes {
-        let (change, acceptances) = (changes[0], acceptances(pair, &changes));
-        let crawlers: Vec<&Crawler> = changes.iter().flat_map(|change| &change.crawlers).collect();
-        let mut diagnostic = finding(pair, comparison, &changes, &crawlers);
+        let (change, crowd) = (changes[0], unions.of(changes.iter().map(|change| &change.crawlers)));
+        let each = || changes.iter().map(|change| (change, &circumstances[&change.crawlers]));
+        let moved =
+            circumstances[&change.crawlers].moved.filter(|_| each().all(|(_, their)| their.moved.is_some()));
+        let mut diagnostic = finding(pair, comparison, &changes, &crowd, moved);
         if change.allows_now && change.new.is_none() {
-            diagnostic = near_misses.explain(diagnostic, crawlers[0], &change.example);
+            diagnostic = near_misses.explain(diagnostic, &crowd[0], &change.example);
         }
-        if change.status == Status::Drift {
-            diagnostic = diagnostic.help(format!(
-                "copy the live rule into the file to keep it; to undo it, say so in {}:",
-                subject.config.name()
-            ));
-        } else {
-            if !change.allows_now && crawlers.iter().all(|crawler| is_minor(subject, pair, crawler)) {
-                diagnostic.level = Level::Warning;
+        if change.status == Status::Undeclared
+            && !change.allows_now
+            && each().all(|(_, their)| their.is_minor)
+        {
+            diagnostic.level = Level::Warning;
+        }
+
+        let (mut acceptances, mut seen) = (Vec::new(), HashSet::default());
+        for (change, their) in each() {
+            let is_listed =
+                their.moves.len() > MOST_REPEATED && !listed.insert((change.status, &change.crawlers));
+            let rule = change.cause().filter(|_| their.moved.is_none());
+            let rule = rule.map(|(side, is_added)| Acceptance { is_added, line: side.text.clone() });
+            let moves = if is_listed { &[][..] } else { &their.moves };
+            acceptances.extend(
+                moves.iter().cloned().chain(rule).filter(|acceptance| seen.insert(acceptance.clone())),
+            );
+        }
+        let gained = change.new.as_ref().filter(|side| side.is_cause && !change.allows_now);
+        diagnostic.yaml = gained.and_then(|side| declarer.must_block(&side.text, &crowd)).or_else(|| {
+            let items: String =
+                acceptances.iter().map(|acceptance| acceptance.item("  ", "Say why.")).collect();
+            (!items.is_empty()).then(|| format!("accept:\n{items}"))
+        });
+        let help = match (change.status, &diagnostic.yaml) {
+            (Status::Drift, _) => {
+                format!("copy the live rule into the file to keep it; to undo it, say so in {config}:")
             }
-            diagnostic = diagnostic.help(format!(
-                "if this is meant, run `robotslint accept`, or add to {}:",
-                subject.config.name()
-            ));
-        }
-        let entry = change
-            .new
-            .as_ref()
-            .filter(|side| side.is_cause && !change.allows_now)
-            .and_then(|side| declarer.must_block(&side.text, &crawlers));
-        let accept = || {
-            acceptances
-                .iter()
-                .fold("accept:\n".to_owned(), |yaml, acceptance| yaml + &acceptance.item("  ", "Say why."))
+            (_, Some(_)) => format!("if this is meant, run `robotslint accept`, or add to {config}:"),
+            (_, None) => "if this is meant, run `robotslint accept`".to_owned(),
         };
-        diagnostic.yaml = Some(entry.unwrap_or_else(accept));
-        diagnostics.push(diagnostic);
+        diagnostics.push(diagnostic.help(help));
         all_acceptances.extend(acceptances.into_iter().filter(|_| change.status == Status::Undeclared));
     }
     (diagnostics, all_acceptances)
 }
 
-fn finding(pair: &Pair, comparison: &Comparison, changes: &[&Change], crawlers: &[&Crawler]) -> Diagnostic {
-    let (change, tokens) = (changes[0], crawlers::tokens(crawlers.iter().copied()));
+fn finding(
+    pair: &Pair,
+    comparison: &Comparison,
+    changes: &[&Change],
+    crowd: &Crowd,
+    moved: Option<(&Line, bool)>,
+) -> Diagnostic {
+    let change = changes[0];
     let (now, before) = if change.allows_now { ("allowed", "blocked") } else { ("blocked", "allowed") };
-    let moved = regrouping(pair, crawlers[0])
-        .filter(|_| crawlers.iter().all(|crawler| regrouping(pair, crawler).is_some()));
     let through = match (change.cause(), moved) {
         (Some((side, true)), _) => format!("the new {}", code(&side.text)),
         (_, Some(_)) => "a change of group".to_owned(),
         (side, None) => format!("the loss of {}", code(side.map_or("", |(side, _)| &side.text))),
     };
-    let effect = format!(
-        "{} becomes {now} for {}, through {through}",
-        code(&change.example),
-        crawlers::describe(&tokens)
-    );
+    let effect = format!("{} becomes {now} for {crowd}, through {through}", code(&change.example));
     let (check, message) = match change.status {
         Status::Drift => (
             Check::LiveDrift,
@@ -118,7 +143,7 @@ fn finding(pair: &Pair, comparison: &Comparison, changes: &[&Change], crawlers: 
             count(comparison.known_pages, "known page")
         ));
     }
-    diagnostic.witness(tokens, &change.example)
+    diagnostic.witness(crowd.clone(), &change.example)
 }
 
 /// The User-agent line whose coming or going moves `crawler` to another group, and whether it came.
@@ -134,17 +159,20 @@ fn regrouping<'p>(pair: &'p Pair, crawler: &Crawler) -> Option<(&'p Line, bool)>
     )
 }
 
-fn acceptances(pair: &Pair, changes: &[&Change]) -> Vec<Acceptance> {
-    let each = changes.iter().flat_map(|change| change.crawlers.iter().map(move |crawler| (change, crawler)));
-    let each = each.filter_map(|(change, crawler)| match regrouping(pair, crawler) {
-        Some((line, is_added)) => {
+impl<'p> Circumstances<'p> {
+    fn of(subject: &Subject<'_>, pair: &'p Pair, crowd: &Crowd) -> Self {
+        let moves: Vec<(&Line, bool)> =
+            crowd.iter().filter_map(|crawler| regrouping(pair, crawler)).collect();
+        let acceptance = |&(line, is_added): &(&Line, bool)| {
             let robots = if is_added { &pair.new } else { &pair.old };
-            Some(Acceptance { is_added, line: format!("User-agent: {}", robots.text(line.value.clone())) })
+            Acceptance { is_added, line: format!("User-agent: {}", robots.text(line.value.clone())) }
+        };
+        Self {
+            moved: moves.first().copied().filter(|_| moves.len() == crowd.len()),
+            moves: moves.iter().map(acceptance).collect(),
+            is_minor: crowd.iter().all(|crawler| is_minor(subject, pair, crawler)),
         }
-        None => change.cause().map(|(side, is_added)| Acceptance { is_added, line: side.text.clone() }),
-    });
-    let mut seen = HashSet::default();
-    each.filter(|acceptance| seen.insert(acceptance.clone())).collect()
+    }
 }
 
 fn is_minor(subject: &Subject<'_>, pair: &Pair, crawler: &Crawler) -> bool {

@@ -1,6 +1,7 @@
 //! One finding, in a form that every format can print.
 
 use super::{Check, Level};
+use crate::crawlers::Crowd;
 use crate::file::{Edit, Place};
 
 /// A further place that bears on a finding. With no text, its line is shown unmarked.
@@ -33,7 +34,7 @@ pub struct Diagnostic {
     pub fix: Option<Fix>,
     /// What to paste into the expectations file.
     pub yaml: Option<String>,
-    pub crawlers: Vec<String>,
+    pub crawlers: Crowd,
     pub example: Option<String>,
 }
 
@@ -50,7 +51,7 @@ impl Diagnostic {
             help: None,
             fix: None,
             yaml: None,
-            crawlers: Vec::new(),
+            crawlers: Crowd::default(),
             example: None,
         }
     }
@@ -93,7 +94,7 @@ impl Diagnostic {
         Self { fix: Some(Fix { edits: vec![edit], is_safe }), ..self }
     }
 
-    pub fn witness(self, crawlers: Vec<String>, example: impl Into<String>) -> Self {
+    pub fn witness(self, crawlers: Crowd, example: impl Into<String>) -> Self {
         Self { crawlers, example: Some(example.into()), ..self }
     }
 

@@ -1,8 +1,9 @@
 //! `robotslint check`.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 
 use super::baselines::Baselines;
 use super::publish::publish;
@@ -13,6 +14,7 @@ use crate::cli::CheckArgs;
 use crate::report::{Asides, Checked, Job, Report};
 use crate::review::{Leniency, Review, fix, settle};
 use crate::robots::Robots;
+use crate::source::Source;
 use crate::words::count;
 
 pub fn run(cx: &Context, args: &CheckArgs) -> Result<Outcome> {
@@ -20,6 +22,11 @@ pub fn run(cx: &Context, args: &CheckArgs) -> Result<Outcome> {
 }
 
 fn report(cx: &Context, args: &CheckArgs) -> Result<Report> {
+    let is_url = |source: &PathBuf| matches!(Source::parse(source), Ok(Source::Url(_)));
+    ensure!(
+        !args.baselines.offline || !args.sources.iter().any(is_url),
+        "a URL cannot be checked with --offline"
+    );
     let Sites { mut sites, skipped, remarks } = Sites::find(cx, &args.sources, &args.sites)?;
     let mut asides = Asides { remarks, ..Asides::default() };
     let named_urls = known_urls::named(cx, &args.urls)?;

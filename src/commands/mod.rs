@@ -18,10 +18,10 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use crate::check::Check;
-use crate::cli::{Cli, Command};
+use crate::cli::{self, Cli, Command, Global};
 use crate::report::{json, manual};
 use crate::words::code;
 use console::Console;
@@ -45,15 +45,15 @@ impl Outcome {
 
 /// Runs a command line, whose first item is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
-    let cli = match Cli::try_parse_from(arguments) {
-        Ok(cli) => cli,
+    let (command, global) = match cli::parse(arguments) {
+        Ok(parsed) => parsed,
         Err(usage) => {
             console::usage(&usage);
             return ExitCode::from(if usage.use_stderr() { TROUBLE } else { 0 });
         }
     };
-    let console = Console::new(&cli.global);
-    match dispatch(cli, console) {
+    let console = Console::new(&global);
+    match dispatch(command, &global, console) {
         Ok(outcome) => ExitCode::from(outcome as u8),
         Err(error) => {
             console.error(&error);
@@ -62,10 +62,10 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     }
 }
 
-fn dispatch(cli: Cli, console: Console) -> Result<Outcome> {
+fn dispatch(command: Command, global: &Global, console: Console) -> Result<Outcome> {
     let context =
-        |named: &[&[std::path::PathBuf]]| Context::new(&cli.global, console, named.iter().copied().flatten());
-    let text = match cli.command.unwrap_or(Command::Check(cli.check)) {
+        |named: &[&[std::path::PathBuf]]| Context::new(global, console, named.iter().copied().flatten());
+    let text = match command {
         Command::Check(args) => {
             return check::run(&context(&[&args.sources, &args.baselines.against, &args.urls])?, &args);
         }

@@ -1,5 +1,6 @@
 //! The catalogue of crawlers: who they are and which groups they read.
 
+mod crowd;
 mod near_miss;
 
 use std::borrow::Cow;
@@ -7,10 +8,10 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
+pub use crowd::{Crowd, Unions};
 pub use near_miss::{NearMiss, near_miss};
 
 use crate::pattern::Dialect;
-use crate::words;
 
 /// Stands for every crawler that neither the catalogue nor the file names.
 pub const STAR: &str = "*";
@@ -131,24 +132,9 @@ impl Crawler {
     }
 }
 
-/// The tokens of `crawlers`, once each, in order of prominence.
-pub fn tokens<'a>(crawlers: impl IntoIterator<Item = &'a Crawler>) -> Vec<String> {
-    let mut crawlers: Vec<&Crawler> = crawlers.into_iter().collect();
-    crawlers.sort_by_key(|crawler| (crawler.prominence(), crawler.token()));
-    crawlers.dedup_by_key(|crawler| crawler.token.clone());
-    crawlers.iter().map(|crawler| crawler.token().to_owned()).collect()
-}
-
-/// Names the result of [`tokens`] in a few words.
-pub fn describe(tokens: &[String]) -> String {
-    match tokens.split_last() {
-        Some((last, rest)) if last == STAR => {
-            let mut names: Vec<&str> =
-                rest.iter().map(String::as_str).filter(|token| MAIN_SEARCH.contains(token)).collect();
-            names.push(if names.is_empty() { "crawlers under `*`" } else { "others under `*`" });
-            words::list(&names, 3)
-        }
-        _ => words::list(tokens, 4),
+impl std::fmt::Display for Crawler {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.token)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Context;
 use crate::check::{Check, Diagnostic, Level};
-use crate::crawlers::{self, Crawler, NearMiss, STAR};
+use crate::crawlers::{self, Crawler, Crowd, NearMiss, STAR};
 use crate::file::Place;
 use crate::robots::{Key, Line};
 use crate::words::code;
@@ -83,7 +83,7 @@ pub fn disobedient(cx: &Context<'_>) -> Vec<Diagnostic> {
         let message = format!("{} may not obey robots.txt, by its operator's own account", crawler.token());
         let finding = cx.finding(Check::CrawlerIgnoresRobots, &cx.robots.agent_line(crawler)?.value, message);
         Some(Diagnostic {
-            crawlers: crawlers::tokens([crawler]),
+            crawlers: Crowd::of([crawler]),
             ..finding.help("to keep it out for certain, refuse it at the server or CDN")
         })
     });

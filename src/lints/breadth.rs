@@ -6,10 +6,10 @@ use super::{Context, Obeyed};
 use crate::analysis::{Demands, cuts_segment};
 use crate::check::{Check, Diagnostic, Fix, Level};
 use crate::file::Edit;
+use crate::grouping;
 use crate::pattern::Dialect;
 use crate::robots::{Rule, allows, is_open_prefix};
 use crate::words::{code, count};
-use crate::{crawlers, grouping};
 
 /// Why a hazard is a fault: the URL that it catches, and the words that say how that is known.
 struct Harm {
@@ -29,7 +29,7 @@ pub fn overbroad(cx: &Context<'_>) -> Vec<Diagnostic> {
         }
         let config = cx.subject.config;
         let standings =
-            grouping::by_key(&obeyed.crawlers, |crawler| Demands::standing(config, crawler, cx.robots));
+            grouping::by_key(obeyed.crawlers.iter(), |crawler| Demands::standing(config, crawler, cx.robots));
         let demands: Vec<Demands<'_>> =
             standings.iter().map(|class| Demands::of(config, class[0], cx.robots)).collect();
         for (rule, check) in suspects {
@@ -56,7 +56,7 @@ pub fn overbroad(cx: &Context<'_>) -> Vec<Diagnostic> {
     findings
 }
 
-fn sound_disallows<'a>(cx: &'a Context<'_>, obeyed: &'a Obeyed<'_>) -> impl Iterator<Item = &'a Rule> {
+fn sound_disallows<'a>(cx: &'a Context<'_>, obeyed: &'a Obeyed) -> impl Iterator<Item = &'a Rule> {
     obeyed.policy.rules().iter().filter(|rule| !rule.allow && !cx.faulty.contains(&rule.span.start))
 }
 
@@ -139,7 +139,7 @@ fn harms(cx: &Context<'_>) -> HashMap<usize, Harm> {
 
 fn finding(
     cx: &Context<'_>,
-    obeyed: &Obeyed<'_>,
+    obeyed: &Obeyed,
     rule: &Rule,
     check: Check,
     harm: Option<&Harm>,
@@ -151,9 +151,9 @@ fn finding(
         .finding(check, &rule.value, message)
         .level(if harm.is_some() { Level::Error } else { check.level() })
         .showing(
-            cx.robots.agent_line_above(obeyed.crawlers[0], rule).map(|line| cx.robots.place(line.span())),
+            cx.robots.agent_line_above(&obeyed.crawlers[0], rule).map(|line| cx.robots.place(line.span())),
         )
-        .witness(crawlers::tokens(obeyed.crawlers.iter().copied()), example);
+        .witness(obeyed.crawlers.clone(), example);
     if check == Check::OverbroadWildcard {
         return finding
             .mark("matches inside words too")
@@ -200,7 +200,7 @@ pub fn query_parameter_gap(cx: &Context<'_>) -> Vec<Diagnostic> {
             );
             cx.finding(Check::QueryParameterGap, &rule.value, message)
                 .help(format!("add {}", code(format!("Disallow: {path}?*&{name}="))))
-                .witness(crawlers::tokens(obeyed.crawlers.iter().copied()), example)
+                .witness(obeyed.crawlers.clone(), example)
         })
     });
     findings.collect()

@@ -2,7 +2,7 @@
 
 use super::Context;
 use crate::check::{Check, Diagnostic};
-use crate::crawlers::{self, Crawler, STAR};
+use crate::crawlers::{Crawler, Crowd, STAR};
 use crate::file::Edit;
 use crate::pattern::{self, Dialect};
 use crate::robots::{GOOGLE_LINE_LIMIT, Key, Line, MAIN_DIRECTIVES, agent_tokens, intended, meant_directive};
@@ -194,10 +194,10 @@ fn ignored_delay(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
             .then_some(())?;
         readers.push(Crawler::named(token));
     }
-    let tokens = Some(crawlers::tokens(&readers)).filter(|tokens| !tokens.is_empty())?;
-    let message = format!("`Crawl-delay` has no effect on {}", crawlers::describe(&tokens));
+    let crawlers = Some(Crowd::of(&readers)).filter(|crowd| !crowd.is_empty())?;
+    let message = format!("`Crawl-delay` has no effect on {crawlers}");
     let finding = cx
         .finding(Check::IgnoredDirective, &line.name, message)
         .help("remove it; to slow a crawler down, answer 429 or 503 for a while");
-    Some(Diagnostic { crawlers: tokens, ..finding })
+    Some(Diagnostic { crawlers, ..finding })
 }

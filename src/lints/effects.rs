@@ -3,7 +3,7 @@
 use super::Context;
 use crate::analysis::{Blocked, Demands, access};
 use crate::check::{Check, Diagnostic, Level};
-use crate::crawlers::{self, Crawler, MAIN_SEARCH};
+use crate::crawlers::{Crawler, Crowd, MAIN_SEARCH};
 use crate::grouping;
 use crate::pattern::EVERYTHING;
 use crate::robots::{Rule, allows};
@@ -47,12 +47,12 @@ impl Context<'_> {
             .showing(
                 self.robots.agent_line_above(crawlers[0], rule).map(|line| self.robots.place(line.span())),
             )
-            .witness(crawlers::tokens(crawlers.iter().copied()), example)
+            .witness(Crowd::of(crawlers.iter().copied()), example)
     }
 }
 
 fn names(crawlers: &[&Crawler]) -> String {
-    crawlers::describe(&crawlers::tokens(crawlers.iter().copied()))
+    Crowd::of(crawlers.iter().copied()).to_string()
 }
 
 pub fn site_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
@@ -90,8 +90,10 @@ pub fn site_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
             .effect(Check::SiteBlocked, rule, &crawlers, example, message)
             .help(format!("if that is meant, as on a staging site, say so in {}:", cx.subject.config.name()));
         let entry = if *has_rest { "/$" } else { "/" };
-        finding.yaml =
-            Some(format!("expect:\n{}", crate::config::expect_item(&finding.crawlers, &[], &[entry.into()])));
+        finding.yaml = Some(format!(
+            "expect:\n{}",
+            crate::config::expect_item(&finding.crawlers.tokens(), &[], &[entry.into()])
+        ));
         findings.push(finding);
     }
     findings

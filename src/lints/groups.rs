@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::Context;
 use crate::analysis::{Demands, access};
 use crate::check::{Check, Diagnostic, Fix, Level};
-use crate::crawlers::{self, Crawler, STAR};
+use crate::crawlers::{Crawler, Crowd, STAR};
 use crate::file::Edit;
 use crate::grouping;
 use crate::pattern::{self, Dialect};
@@ -69,14 +69,14 @@ fn merged_group(cx: &Context<'_>, group: &Group) -> Option<Diagnostic> {
     let matters = |crawler: &Crawler| crawler.token() == STAR || crawler.purpose() == Some("search");
     let (line, victim) = drawn_in.iter().min_by_key(|(_, crawler)| !matters(crawler))?;
 
-    let tokens = crawlers::tokens(drawn_in.iter().map(|(_, crawler)| crawler));
+    let crowd = Crowd::of(drawn_in.iter().map(|(_, crawler)| crawler));
     let divider = &earlier[earlier.len() - 1];
     let message = format!(
         "{} does not end a group, so {}, meant for {}, also applies to {}",
         code(cx.text(&divider.name)),
         code(cx.text(&rule.span())),
         code(cx.text(&last[0].value)),
-        crawlers::describe(&tokens)
+        crowd
     );
     let finding = cx
         .finding(Check::MergedGroups, &line.span(), message)
@@ -85,7 +85,7 @@ fn merged_group(cx: &Context<'_>, group: &Group) -> Option<Diagnostic> {
         .showing(Some(cx.robots.place(last[0].span())))
         .label(cx.robots.place(rule.span()), "so it runs on to this one")
         .note("Google and RFC 9309 join the groups; Bing has been seen to split them");
-    let finding = Diagnostic { crawlers: tokens, ..finding };
+    let finding = Diagnostic { crawlers: crowd, ..finding };
     // An empty group would open everything that `*` blocks, which is hardly what was meant.
     if meant.contains(STAR) {
         return Some(
@@ -112,7 +112,7 @@ struct Loss<'a> {
 
 pub fn drops_rules(cx: &Context<'_>) -> Vec<Diagnostic> {
     let (robots, config) = (cx.robots, cx.subject.config);
-    let named = cx.policies.iter().flat_map(|obeyed| &obeyed.crawlers).copied().filter(|crawler| {
+    let named = cx.policies.iter().flat_map(|obeyed| obeyed.crawlers.iter()).filter(|crawler| {
         crawler.falls_back_to_star()
             && robots.selected(crawler).is_some_and(|(token, _)| token != STAR && token == crawler.token())
     });
@@ -125,8 +125,8 @@ pub fn drops_rules(cx: &Context<'_>) -> Vec<Diagnostic> {
         }
     }
     let findings = grouping::by_key(losses, |(loss, _)| loss.rules.clone()).into_iter().filter_map(|alike| {
-        let (first, tokens) =
-            (&alike[0].0, crawlers::tokens(alike.iter().flat_map(|(_, class)| class.iter().copied())));
+        let (first, crowd) =
+            (&alike[0].0, Crowd::of(alike.iter().flat_map(|(_, class)| class.iter().copied())));
         let rules: Vec<String> = first.rules.iter().map(code).collect();
         let lost = if rules.len() > MOST_LOST {
             format!("{} and many more", rules[0])
@@ -135,7 +135,7 @@ pub fn drops_rules(cx: &Context<'_>) -> Vec<Diagnostic> {
         };
         let message = format!(
             "{} may fetch {}, since a named group replaces `*` and this one lacks {lost}",
-            crawlers::describe(&tokens),
+            crowd,
             code(&first.example)
         );
         let mut finding = cx
@@ -144,7 +144,7 @@ pub fn drops_rules(cx: &Context<'_>) -> Vec<Diagnostic> {
             .help("repeat the rules in this group, or list the URLs under must-allow");
         let edits: Vec<Edit> = alike.iter().filter_map(|(loss, _)| loss.edit.clone()).collect();
         finding.fix = (!edits.is_empty()).then_some(Fix { edits, is_safe: false });
-        Some(finding.witness(tokens, &first.example))
+        Some(finding.witness(crowd, &first.example))
     });
     findings.collect()
 }

@@ -21,7 +21,7 @@ pub use sitemaps::removed as removed_sitemaps;
 
 use crate::analysis::{Evidence, Subject};
 use crate::check::{Check, Diagnostic};
-use crate::crawlers::Crawler;
+use crate::crawlers::Crowd;
 use crate::file::{Edit, Span};
 use crate::grouping;
 use crate::pattern::Dialect;
@@ -109,19 +109,19 @@ struct Context<'a> {
     findings: &'a [Diagnostic],
     /// Where the lines with a fault start.
     faulty: HashSet<usize>,
-    policies: Vec<Obeyed<'a>>,
+    policies: Vec<Obeyed>,
     /// For proofs that only give advice: if it runs out, the lint stays silent.
     advisor: Prover,
 }
 
 /// A set of rules and the crawlers that obey it. The policy is that of the first.
-struct Obeyed<'a> {
+struct Obeyed {
     policy: Arc<Policy>,
-    crawlers: Vec<&'a Crawler>,
+    crawlers: Crowd,
 }
 
 /// Dialects that read the same groups count as one here; lints on lines report where they differ.
-fn distinct_policies<'a>(subject: &'a Subject<'_>) -> Vec<Obeyed<'a>> {
+fn distinct_policies(subject: &Subject<'_>) -> Vec<Obeyed> {
     let robots = &subject.robots;
     let classes = grouping::by_key(subject.audience.classes(|crawler| robots.policy_key(crawler)), |class| {
         let (dialect, groups) = robots.policy_key(class[0]);
@@ -133,7 +133,7 @@ fn distinct_policies<'a>(subject: &'a Subject<'_>) -> Vec<Obeyed<'a>> {
     });
     classes
         .into_iter()
-        .map(|classes| Obeyed { policy: robots.policy(classes[0][0]), crawlers: classes.concat() })
+        .map(|classes| Obeyed { policy: robots.policy(classes[0][0]), crawlers: Crowd::of(classes.concat()) })
         .collect()
 }
 

@@ -9,10 +9,15 @@ use crate::pattern;
 /// Copying and filing a state, in steps.
 const STATE: usize = 16;
 
+/// An entry or a rule, and a winner in each of up to three files.
+const MOST_WANTED: usize = 4;
+
+type Positions = [usize; MOST_WANTED];
+
 #[derive(Clone)]
 struct State {
     /// The position in each wanted glob.
-    positions: Vec<usize>,
+    positions: Positions,
     /// The progress of each excluded glob.
     progress: Vec<Progress>,
     /// The length of the text so far.
@@ -36,29 +41,40 @@ pub fn ends_agree(globs: &[&str]) -> bool {
 
 /// A glob that all of `wanted` cover and none of `excluded` does. Side-by-side layouts come first.
 pub fn search(wanted: &[&str], excluded: &[&str], budget: &Budget) -> Proof<Option<String>> {
-    let mut search = Search { wanted, excluded, budget, text: String::new() };
-    let mut visited: HashMap<Vec<usize>, Vec<Vec<Progress>>> = HashMap::default();
+    let mut search = Search {
+        wanted,
+        excluded,
+        budget,
+        text: String::with_capacity(wanted.iter().map(|glob| glob.len()).sum()),
+    };
+    let mut visited: HashMap<Positions, Vec<Vec<Progress>>> = HashMap::default();
     let mut stack = vec![State {
-        positions: vec![0; wanted.len()],
+        positions: Positions::default(),
         progress: vec![Progress::START; excluded.len()],
         length: 0,
     }];
     'branches: while let Some(mut state) = stack.pop() {
         search.text.truncate(state.length);
         loop {
-            let stars = (0..wanted.len()).rev().filter(|&glob| search.next(&state, glob) == Some(b'*'));
-            let stars: Vec<usize> = stars.collect();
-            let only_stars = stars.len() == wanted.len();
+            let positions = state.positions;
+            let stars = || {
+                (0..wanted.len())
+                    .rev()
+                    .filter(|&glob| wanted[glob].as_bytes().get(positions[glob]) == Some(&b'*'))
+            };
+            let star_count = stars().count();
+            let only_stars = star_count == wanted.len();
             if only_stars && !search.text.ends_with('*') && !search.push(&mut state, b'*')? {
                 continue 'branches;
             }
             if search.is_complete(&state) {
                 return Ok(Some(search.text));
             }
-            if !stars.is_empty() {
-                let earlier = visited.entry(state.positions.clone()).or_default();
-                budget
-                    .spend((STATE + excluded.len()) * (1 + stars.len()) + earlier.len() * excluded.len())?;
+            // A final star need not end, as it also matches nothing.
+            let ending = || stars().filter(|&glob| positions[glob] + 1 < wanted[glob].len());
+            if ending().next().is_some() {
+                let earlier = visited.entry(positions).or_default();
+                budget.spend((STATE + excluded.len()) * (1 + star_count) + earlier.len() * excluded.len())?;
                 let is_no_worse = |old: &Vec<Progress>| {
                     old.iter().zip(&state.progress).all(|(old, new)| old.is_no_further_than(*new))
                 };
@@ -66,8 +82,7 @@ pub fn search(wanted: &[&str], excluded: &[&str], budget: &Budget) -> Proof<Opti
                     continue 'branches;
                 }
                 earlier.push(state.progress.clone());
-                // Each star may end here; a final one need not, as it also matches nothing.
-                for &glob in stars.iter().filter(|&&glob| state.positions[glob] + 1 < wanted[glob].len()) {
+                for glob in ending() {
                     let mut branch = state.clone();
                     branch.positions[glob] += 1;
                     stack.push(branch);

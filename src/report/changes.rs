@@ -3,9 +3,11 @@
 use super::look::{self, BOLD, DIM, ERROR, GREEN, Look, NOTE, RED};
 use super::{safe, text_diff};
 use crate::analysis::{Change, Comparison, LineEdit, Side, Story};
-use crate::crawlers::{self, STAR};
 use crate::grouping;
-use crate::words::{count, list, number, shortened};
+use crate::words::{count, number, shortened};
+
+/// A table has room for more names than a message.
+pub const MOST_NAMED: usize = 10;
 
 const MOST_HEADINGS: usize = 12;
 const MOST_ROWS: usize = 15;
@@ -31,7 +33,7 @@ pub fn concise(comparison: &Comparison, whom: &str) -> String {
         format!(
             "{} {example} for {}: {}{pages}",
             story.change.direction(),
-            audience(&story.crawlers),
+            story.crawlers.describe(MOST_NAMED),
             cause(story.change, str::to_owned)
         )
     };
@@ -71,7 +73,7 @@ pub fn rows(comparison: &Comparison, stories: &[Story<'_>], look: Look) -> Strin
             ]
         };
         let cells: Vec<_> = section.iter().take(look.most(MOST_ROWS)).map(cells).collect();
-        let whom = look.paint(BOLD, format!("for {}", safe::line(&audience(&section[0].crawlers))));
+        let whom = look.paint(BOLD, format!("for {}", safe::line(&section[0].crawlers.describe(MOST_NAMED))));
         blocks.push(format!("{direction} {whom}\n{}", list(look::columns(&cells, 40), section.len())));
     }
     if !hidden.is_empty() {
@@ -99,11 +101,6 @@ fn diff_line(line: &str, look: Look) -> String {
         _ => anstyle::Style::new(),
     };
     look.paint(style, line) + "\n"
-}
-
-/// Names more crawlers than a message has room for.
-pub fn audience(tokens: &[String]) -> String {
-    if tokens.last().is_some_and(|last| last == STAR) { crawlers::describe(tokens) } else { list(tokens, 10) }
 }
 
 /// The deciding rules, each in the form that `quote` gives it.

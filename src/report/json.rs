@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Checked, Finding, Job, Report, safe, snippet, summary};
 use crate::analysis::{Comparison, Side, Status};
 use crate::check::{Diagnostic, Level};
-use crate::crawlers;
+use crate::crawlers::Crowd;
 
 pub const VERSION: u32 = 1;
 
@@ -50,7 +50,7 @@ struct WireFinding<'a> {
     line: Option<usize>,
     column: Option<usize>,
     end_column: Option<usize>,
-    crawlers: &'a [String],
+    crawlers: &'a Crowd,
     example: Option<&'a str>,
     notes: &'a [String],
     help: Option<&'a str>,
@@ -76,7 +76,7 @@ struct WireComparison<'a> {
 
 #[derive(Serialize)]
 struct WireChange<'a> {
-    crawlers: Vec<String>,
+    crawlers: &'a Crowd,
     direction: &'a str,
     example: &'a str,
     old_line: Option<usize>,
@@ -157,7 +157,7 @@ fn finding(diagnostic: &Diagnostic) -> WireFinding<'_> {
 fn comparison(comparison: &Comparison, status: Option<fn(Status) -> &'static str>) -> WireComparison<'_> {
     let line = |side: &Option<Side>| side.as_ref().and_then(|side| side.place.line());
     let changes = comparison.changes.iter().map(|change| WireChange {
-        crawlers: crawlers::tokens(&change.crawlers),
+        crawlers: &change.crawlers,
         direction: change.direction(),
         example: &change.example,
         old_line: line(&change.old),

@@ -59,11 +59,10 @@ pub fn render(diagnostic: &Diagnostic, with_fix: bool, look: Look) -> String {
     }
     main = main.elements(diagnostic.notes.iter().map(|note| Title::NOTE.message(safe::line(note))));
 
-    let patches: Vec<_> = edits(diagnostic)
-        .filter(|_| with_fix)
-        .take(MOST_EDITS)
-        .map(|edit| patch(&diagnostic.place.file, edit))
-        .collect();
+    let mut shown: Vec<&Edit> = edits(diagnostic).filter(|_| with_fix).take(MOST_EDITS).collect();
+    // The same rule in several groups has the same fix in each.
+    shown.dedup_by(|a, b| a.text == b.text && !a.span.is_empty());
+    let patches: Vec<_> = shown.into_iter().map(|edit| patch(&diagnostic.place.file, edit)).collect();
     let groups = match diagnostic.help.as_deref().map(safe::line) {
         Some(help) if !patches.is_empty() => vec![main, Title::HELP.secondary_title(help).elements(patches)],
         help => vec![main.elements(help.map(|help| Title::HELP.message(help)))],

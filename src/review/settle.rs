@@ -1,12 +1,14 @@
 //! Applies `rules` and `ignore`, and makes one mistake read as one story.
 
+use std::collections::BTreeSet;
+
 use foldhash::{HashMap, HashSet};
 
-use crate::check::{Check, Diagnostic, Label, Level};
+use crate::check::{Check, Diagnostic, Level};
 use crate::config::{Config, Directive};
-use crate::crawlers::{self, Crawler};
+use crate::crawlers::Unions;
 use crate::grouping;
-use crate::words::code;
+use crate::words::{code, list};
 
 /// Findings that report an effect, whose cause may be a hazard.
 const EFFECTS: [Check; 4] =
@@ -69,7 +71,8 @@ pub fn settle(config: &Config, mut diagnostics: Vec<Diagnostic>, leniency: Lenie
     });
     link_causes(&mut diagnostics);
     let alike = grouping::by_key(diagnostics, |diagnostic| (diagnostic.check, diagnostic.message.clone()));
-    alike.into_iter().filter_map(|same| same.into_iter().reduce(merge)).collect()
+    let mut unions = Unions::default();
+    alike.into_iter().filter_map(|alike| merge(alike, &mut unions)).collect()
 }
 
 /// The `ignore` entries, each with whether it has matched.
@@ -175,34 +178,41 @@ fn explains(hazard: &Diagnostic, effect: &Diagnostic) -> bool {
                 && crate::analysis::cuts_segment(&rule(), example)
         }
         Check::GroupDropsRules => !is_blocked,
-        Check::MergedGroups => effect.crawlers.iter().any(|crawler| hazard.crawlers.contains(crawler)),
+        Check::MergedGroups => hazard
+            .crawlers
+            .iter()
+            .any(|victim| effect.crawlers.iter().any(|crawler| crawler.token() == victim.token())),
         _ => true,
     }
 }
 
 /// The same finding on several lines becomes one.
-fn merge(mut first: Diagnostic, other: Diagnostic) -> Diagnostic {
-    const MOST_MARKED: usize = 4;
-    first.level = first.level.max(other.level);
-    if first.labels.len() < MOST_MARKED
-        && first.places().all(|place| place.line_key() != other.place.line_key())
-    {
-        first.labels.push(Label { place: other.place, text: "and here".into() });
+fn merge(alike: Vec<Diagnostic>, unions: &mut Unions) -> Option<Diagnostic> {
+    const MOST_NOTES: usize = 4;
+    let mut others = alike.into_iter();
+    let mut first = others.next()?;
+    if others.len() == 0 {
+        return Some(first);
     }
-    if !other.crawlers.is_empty() && other.crawlers != first.crawlers {
-        let crawlers: Vec<Crawler> =
-            first.crawlers.iter().chain(&other.crawlers).map(|token| Crawler::named(token)).collect();
-        first.crawlers = crawlers::tokens(&crawlers);
-    }
-    for note in other.notes {
-        if first.notes.len() < MOST_MARKED && !first.notes.contains(&note) {
-            first.notes.push(note);
+    let (mut lines, mut crowds) = (BTreeSet::new(), vec![first.crawlers.clone()]);
+    for other in others {
+        first.level = first.level.max(other.level);
+        lines.extend(other.place.line().filter(|_| other.place.file.name == first.place.file.name));
+        crowds.push(other.crawlers);
+        for note in other.notes {
+            if first.notes.len() < MOST_NOTES && !first.notes.contains(&note) {
+                first.notes.push(note);
+            }
+        }
+        match (&mut first.fix, other.fix) {
+            (Some(fix), Some(more)) if fix.is_safe == more.is_safe => fix.edits.extend(more.edits),
+            (None, fix) => first.fix = fix,
+            _ => {}
         }
     }
-    match (&mut first.fix, other.fix) {
-        (Some(fix), Some(more)) if fix.is_safe == more.is_safe => fix.edits.extend(more.edits),
-        (None, fix) => first.fix = fix,
-        _ => {}
-    }
-    first
+    first.crawlers = unions.of(&crowds);
+    let lines: Vec<usize> = lines.into_iter().filter(|&line| Some(line) != first.place.line()).collect();
+    let plural = if lines.len() > 1 { "s" } else { "" };
+    first.notes.extend((!lines.is_empty()).then(|| format!("also on line{plural} {}", list(&lines, 8))));
+    Some(first)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::analysis::{Evidence, Subject, access, expect};
 use crate::config::{self, Config, scalar};
-use crate::crawlers::{self, Crawler, MAIN_SEARCH, STAR};
+use crate::crawlers::{Crawler, Crowd, MAIN_SEARCH, STAR};
 use crate::file::File;
 use crate::pattern::{self, Dialect};
 use crate::robots::{Key, Policy, Robots, Rule, TooComplex, allows, is_open_prefix};
@@ -45,18 +45,18 @@ pub fn draft(robots: &Arc<Robots>, locations: &Locations) -> Result<String, TooC
         .into_iter()
         .filter(|crawler| allows(robots.policy(crawler).decide("/")));
     yaml += "  # Add the pages that bring your visitors, such as /products/* or /docs/*.\n";
-    yaml += &config::expect_item(&crawlers::tokens(&open.collect::<Vec<_>>()), &["/".into()], &[]);
+    yaml += &config::expect_item(&Crowd::of(&open.collect::<Vec<_>>()).tokens(), &["/".into()], &[]);
 
     let is_shut_out = |crawler: &&Crawler| {
         robots.selected(crawler).is_some_and(|(token, _)| token == crawler.token())
             && access::is_plainly_shut(&robots.policy(crawler))
     };
-    let shut_out = crawlers::tokens(
+    let shut_out = Crowd::of(
         subject.audience.crawlers.iter().filter(|crawler| crawler.facts().is_some()).filter(is_shut_out),
     );
     if !shut_out.is_empty() {
         yaml += "\n  # Kept out of the whole site.\n";
-        yaml += &config::expect_item(&shut_out, &[], &["/".into()]);
+        yaml += &config::expect_item(&shut_out.tokens(), &[], &["/".into()]);
     }
 
     let (mut items, mut taken) = (<[Item; 4]>::default(), 0);

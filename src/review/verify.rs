@@ -6,7 +6,6 @@ use super::Review;
 use crate::analysis::{Comparison, Evidence, Side, Status, Story, Subject, expect};
 use crate::check::{Check, Diagnostic};
 use crate::config::Config;
-use crate::crawlers;
 use crate::file::Place;
 use crate::robots::{Robots, TooComplex};
 use crate::words::code;
@@ -28,7 +27,7 @@ pub fn verify(config: &Config, own: &Arc<Robots>, served: &Arc<Robots>) -> Resul
 
 fn mismatch(comparison: &Comparison, Story { change, crawlers }: Story<'_>) -> Diagnostic {
     let (served, meant) = if change.allows_now { ("allows", "blocks") } else { ("blocks", "allows") };
-    let (example, who) = (code(&change.example), crawlers::describe(&crawlers));
+    let (example, who) = (code(&change.example), &crawlers);
     let message = format!(
         "{} {served} {example} for {who}, but {} {meant} it",
         comparison.new.name, comparison.old.name

@@ -13,12 +13,15 @@ use crate::{grouping, words};
 /// Groups can be combined so that a small file gives each crawler its own huge policy.
 const MOST_LINES_IN_POLICIES: usize = 2_000_000;
 
+/// Each finding on a line lists the crawlers that read it.
+const MOST_LINES_FOR_CRAWLERS: usize = 20_000_000;
+
 #[derive(Debug)]
-pub struct TooComplex(String);
+pub struct TooComplex(String, usize);
 
 impl fmt::Display for TooComplex {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let limit = words::number(MOST_LINES_IN_POLICIES);
+        let limit = words::number(self.1);
         write!(
             f,
             "the groups of {} combine into more than {limit} lines over all crawlers, which is the limit",
@@ -60,14 +63,21 @@ impl Audience {
     }
 
     fn bound(&self, robots: &Robots) -> Result<(), TooComplex> {
-        let keys: HashSet<_> = self.crawlers.iter().map(|crawler| robots.policy_key(crawler)).collect();
-        let lines = keys.iter().flat_map(|&(dialect, groups)| {
-            groups.iter().map(move |&group| robots.reading(dialect).groups[group].lines.len())
-        });
-        if lines.sum::<usize>() > MOST_LINES_IN_POLICIES {
-            return Err(TooComplex(robots.file().name.clone()));
+        let (mut in_policies, mut for_crawlers) = (0, 0);
+        for class in self.classes(|crawler| robots.policy_key(crawler)) {
+            let (dialect, groups) = robots.policy_key(class[0]);
+            let groups = groups.iter().map(|&group| &robots.reading(dialect).groups[group]);
+            let lines: usize =
+                groups.map(|group| group.first_rule.map_or(0, |first| group.lines.end - first)).sum();
+            (in_policies, for_crawlers) = (in_policies + lines, for_crawlers + lines * class.len());
         }
-        Ok(())
+        match [(in_policies, MOST_LINES_IN_POLICIES), (for_crawlers, MOST_LINES_FOR_CRAWLERS)]
+            .into_iter()
+            .find(|(lines, limit)| lines > limit)
+        {
+            Some((_, limit)) => Err(TooComplex(robots.file().name.clone(), limit)),
+            None => Ok(()),
+        }
     }
 
     /// The crawlers in classes of equal `key`, in the order of their first members.

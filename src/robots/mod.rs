@@ -17,11 +17,11 @@ pub use audience::{Audience, TooComplex};
 pub use intent::{MAIN_DIRECTIVES, intended, meant_directive};
 pub use line::{GOOGLE_LINE_LIMIT, Key, Line};
 pub use location::{is_misnamed, robots_url};
-pub use policy::{Policy, Rule, allows, is_open_prefix, normalise};
+pub use policy::{Policy, Rule, RuleSet, allows, is_open_prefix, normalise};
 pub use reading::{Group, Named, READ_LIMIT, Reading, agent_tokens};
 pub use sniff::{foreign_format, is_utf16, template_marker};
 
-use crate::crawlers::Crawler;
+use crate::crawlers::{Crawler, STAR};
 use crate::file::{File, Place, Span};
 use crate::pattern::Dialect;
 
@@ -87,6 +87,17 @@ impl Robots {
         (crawler.dialect(), self.selected(crawler).map_or(&[], |(_, named)| &named.groups))
     }
 
+    /// Equal for crawlers whose rules read the same, in whichever groups they stand.
+    pub(crate) fn rule_set(&self, crawler: &Crawler) -> RuleSet {
+        RuleSet(self.policy(crawler))
+    }
+
+    /// Whether `"*"` in the expectations takes in the crawler.
+    pub(crate) fn is_under_star(&self, crawler: &Crawler) -> bool {
+        let selected = self.selected(crawler).map(|(token, _)| token);
+        crawler.is_main_search() || selected.map_or(crawler.falls_back_to_star(), |token| token == STAR)
+    }
+
     /// The rules that `crawler` obeys, after its fallback chain.
     pub fn policy(&self, crawler: &Crawler) -> Arc<Policy> {
         let (dialect, groups) = self.policy_key(crawler);
@@ -95,7 +106,10 @@ impl Robots {
             return policy.clone();
         }
         let reading = self.reading(dialect);
-        let lines = groups.iter().flat_map(|&group| &reading.lines[reading.groups[group].lines.clone()]);
+        let lines = groups.iter().flat_map(|&group| {
+            let group = &reading.groups[group];
+            &reading.lines[group.first_rule.unwrap_or(group.lines.end)..group.lines.end]
+        });
         let policy = Arc::new(Policy::new(self.bytes(), lines, dialect));
         policies.insert(groups.to_vec(), policy.clone());
         policy

@@ -1,7 +1,9 @@
 //! The rules that one crawler obeys, and the verdicts they give.
 
 use std::cmp::Reverse;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use super::line::{Key, Line};
 use crate::file::Span;
@@ -34,6 +36,7 @@ struct Clause {
 pub struct Policy {
     dialect: Dialect,
     text: String,
+    text_hash: OnceLock<u64>,
     rules: Vec<Rule>,
     /// Strongest first, as in `index`: a clause's position is its rank.
     clauses: Vec<Clause>,
@@ -86,7 +89,7 @@ impl Policy {
             ranked.iter().map(|&((strength, rule), ..)| Clause { rule, length: strength.0 / 2 }).collect();
         let mut ranks = vec![0; ranked.len()];
         (0..).zip(&ranked).for_each(|(rank, &(.., position))| ranks[position as usize] = rank);
-        Self { dialect, text, rules, clauses, ranks, index }
+        Self { dialect, text, text_hash: OnceLock::new(), rules, clauses, ranks, index }
     }
 
     /// Whether the crawler may fetch `url`, which is a path or a full URL.
@@ -177,4 +180,28 @@ pub fn is_open_prefix(pattern: &str) -> bool {
     pattern.ends_with(char::is_alphanumeric)
         && !pattern.contains(['*', '?', '&', '='])
         && !last_segment.contains('.')
+}
+
+/// Compares policies by what their rules say.
+pub struct RuleSet(pub(super) Arc<Policy>);
+
+impl PartialEq for RuleSet {
+    fn eq(&self, Self(other): &Self) -> bool {
+        let own = &self.0;
+        let same = |(a, b)| own.identity(a) == other.identity(b);
+        Arc::ptr_eq(own, other)
+            || (own.dialect, own.rules.len()) == (other.dialect, other.rules.len())
+                && own.rules.iter().zip(&other.rules).all(same)
+    }
+}
+
+impl Eq for RuleSet {}
+
+impl Hash for RuleSet {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0
+            .text_hash
+            .get_or_init(|| foldhash::fast::FixedState::default().hash_one(&self.0.text))
+            .hash(state);
+    }
 }

@@ -75,7 +75,15 @@ impl Reading {
     }
 
     pub fn named(&self, token: &str) -> Option<&Named> {
-        self.named.get(token.to_ascii_lowercase().as_bytes())
+        // Asked many times for each crawler, so the usual case allocates nothing.
+        match [0; 64].get_mut(..token.len()) {
+            Some(lower) => {
+                lower.copy_from_slice(token.as_bytes());
+                lower.make_ascii_lowercase();
+                self.named.get(&*lower)
+            }
+            None => self.named.get(token.to_ascii_lowercase().as_bytes()),
+        }
     }
 
     /// The group that holds the byte at `offset`.

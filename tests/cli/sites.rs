@@ -86,3 +86,12 @@ fn a_served_file_can_be_checked() {
     check(Server::serving(OPEN)).exits(1);
     check(Server::answering(response(404, &[], ""))).exits(2).says("nothing to check");
 }
+
+#[test]
+fn a_flag_or_command_in_the_wrong_place_is_never_dropped() {
+    let site = Sandbox::with(&[("robots.txt", CART)]);
+    site.run("--color never check").exits(0);
+    site.run("--base HEAD check").exits(2).says("must come after the command");
+    site.run("chekc").exits(2).says("did you mean `check`?");
+    site.run("check http://127.0.0.1:1 --offline").exits(2).says("--offline");
+}

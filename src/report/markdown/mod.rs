@@ -125,7 +125,7 @@ fn table(page: &mut Page, comparison: &Comparison, is_gated: bool, whom: &str) {
             Status::Undeclared => "**no**",
         };
         row([
-            &escape::message(&changes::audience(crawlers)),
+            &escape::message(&crawlers.describe(changes::MOST_NAMED)),
             if change.allows_now { "newly allowed" } else { "**newly blocked**" },
             &escape::code(&change.example),
             &changes::cause(change, escape::code),

@@ -1,0 +1,94 @@
+//! The crawlers that a finding or a change speaks of.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::{Crawler, STAR};
+use crate::words;
+
+/// Crawlers once each, the best known first and `*` last. Thousands of findings can share one.
+#[derive(Clone, Debug, Default)]
+pub struct Crowd(Arc<[Crawler]>);
+
+impl Crowd {
+    pub fn of<'a>(crawlers: impl IntoIterator<Item = &'a Crawler>) -> Self {
+        let mut crawlers: Vec<&Crawler> = crawlers.into_iter().collect();
+        crawlers.sort_by_key(|crawler| (crawler.prominence(), crawler.token()));
+        crawlers.dedup_by(|a, b| a.token() == b.token());
+        Self(crawlers.into_iter().cloned().collect())
+    }
+
+    pub fn tokens(&self) -> Vec<String> {
+        self.iter().map(|crawler| crawler.token().to_owned()).collect()
+    }
+
+    pub fn has_star(&self) -> bool {
+        self.last().is_some_and(|crawler| crawler.token() == STAR)
+    }
+
+    /// Names them in a few words, and at most `most` one by one.
+    pub fn describe(&self, most: usize) -> String {
+        if !self.has_star() {
+            return words::list(self, most);
+        }
+        let mut names: Vec<&str> =
+            self.iter().take_while(|crawler| crawler.is_main_search()).map(Crawler::token).collect();
+        names.push(if names.is_empty() { "crawlers under `*`" } else { "others under `*`" });
+        words::list(&names, names.len())
+    }
+}
+
+impl std::fmt::Display for Crowd {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.describe(4))
+    }
+}
+
+impl std::ops::Deref for Crowd {
+    type Target = [Crawler];
+
+    fn deref(&self) -> &[Crawler] {
+        &self.0
+    }
+}
+
+impl PartialEq for Crowd {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.iter().map(Crawler::token).eq(other.iter().map(Crawler::token))
+    }
+}
+
+impl Eq for Crowd {}
+
+impl Hash for Crowd {
+    /// By the ends alone, so that a look-up does not cost the length.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.len(), self.first().map(Crawler::token), self.last().map(Crawler::token)).hash(state);
+    }
+}
+
+impl serde::Serialize for Crowd {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter().map(Crawler::token))
+    }
+}
+
+/// Joins crowds, and each combination only once.
+#[derive(Default)]
+pub struct Unions(HashMap<Vec<Crowd>, Crowd>);
+
+impl Unions {
+    pub fn of<'a>(&mut self, crowds: impl IntoIterator<Item = &'a Crowd>) -> Crowd {
+        let mut parts: Vec<Crowd> = crowds.into_iter().cloned().collect();
+        parts.dedup();
+        if let [only] = &parts[..] {
+            return only.clone();
+        }
+        self.0
+            .entry(parts)
+            .or_insert_with_key(|parts| Crowd::of(parts.iter().flat_map(|part| part.iter())))
+            .clone()
+    }
+}
