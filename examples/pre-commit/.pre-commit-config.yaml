@@ -1,0 +1,5 @@
+repos:
+  - repo: https://github.com/OWNER/robotslint
+    rev: main # `pre-commit autoupdate` pins it
+    hooks:
+      - id: robotslint # or robotslint-system, for a binary on PATH
