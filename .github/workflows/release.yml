@@ -1,0 +1,82 @@
+# A tag vVERSION makes a draft release. A manual run only builds.
+name: Release
+
+on:
+  push:
+    tags: ["v[0-9]+.[0-9]+.[0-9]+*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: release-${{ github.ref }}
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    name: Build ${{ matrix.target }}
+    strategy:
+      matrix:
+        include:
+          - { target: x86_64-unknown-linux-musl, runner: ubuntu-24.04 }
+          - { target: aarch64-unknown-linux-musl, runner: ubuntu-24.04-arm }
+          - { target: x86_64-apple-darwin, runner: macos-15-intel }
+          - { target: aarch64-apple-darwin, runner: macos-15 }
+          - { target: x86_64-pc-windows-msvc, runner: windows-2025, suffix: .exe }
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 45
+    env:
+      TARGET: ${{ matrix.target }}
+      BINARY: target/${{ matrix.target }}/release/robotslint${{ matrix.suffix }}
+      CC_x86_64_unknown_linux_musl: musl-gcc
+      CC_aarch64_unknown_linux_musl: musl-gcc
+      # Spares users the Visual C++ runtime. The musl targets are static already.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes musl-tools
+      - run: rustup toolchain install 1.95 --profile minimal --target "$TARGET" && rustup default 1.95
+      - run: cargo build --release --locked --target "$TARGET"
+      - name: Try the binary
+        run: '"$BINARY" check --offline --config examples/staging/robotslint.yaml'
+      # The Action looks for its release under the version in Cargo.toml.
+      - name: Require the tag to be the version
+        if: github.ref_type == 'tag'
+        run: test "$("$BINARY" --version)" = "robotslint ${GITHUB_REF_NAME#v}"
+      - run: bash .github/scripts/archive.sh "$TARGET" "$BINARY" dist
+      - name: Build the wheel
+        run: |
+          options=(--release --target "$TARGET" --out dist)
+          # A static binary serves both C libraries.
+          if [[ $RUNNER_OS == Linux ]]; then options+=(--compatibility manylinux_2_17 musllinux_1_1); fi
+          pipx run --spec "$(grep -o '^maturin==[0-9.]*' .ci/requirements.txt)" maturin build "${options[@]}"
+      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        with:
+          name: ${{ matrix.target }}
+          path: dist
+          if-no-files-found: error
+
+  draft:
+    name: Draft the release
+    if: github.event_name == 'push'
+    needs: build
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      contents: write # to create the release
+    steps:
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          merge-multiple: true
+      - run: sha256sum robotslint-* >SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes robotslint-* SHA256SUMS
+        env:
+          GH_REPO: ${{ github.repository }}
+          GH_TOKEN: ${{ github.token }}

@@ -1,0 +1,88 @@
+"""Scratch folders and repositories, and the site that every trial checks."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[2]
+BINARY = Path(os.environ.get("ROBOTSLINT", PROJECT / "target/release/robotslint")).resolve()
+
+GOOD = "User-agent: *\nDisallow: /cart/\n"
+BROKEN = GOOD + "Disallow: /products\n"
+UNDECLARED = GOOD + "Disallow: /drafts/\n"
+HARMLESS = "# A comment.\n" + GOOD
+EXPECTATIONS = "expect:\n  - crawlers: Googlebot\n    must-allow: [/products/*]\n"
+SITE = {"robots.txt": GOOD, "robotslint.yaml": EXPECTATIONS}
+
+ENVIRONMENT = {
+    # Builds last longer than anything else here, and no trial depends on their speed.
+    "CARGO_PROFILE_RELEASE_LTO": "off",
+    "CARGO_PROFILE_RELEASE_OPT_LEVEL": "0",
+    "CARGO_TARGET_DIR": str(PROJECT / "target/delivery"),
+    **{name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "GITHUB_"))},
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_TERMINAL_PROMPT": "0",
+    **{f"GIT_{role}_NAME": "test" for role in ("AUTHOR", "COMMITTER")},
+    **{f"GIT_{role}_EMAIL": "test@example.com" for role in ("AUTHOR", "COMMITTER")},
+}
+
+
+def run(*command, cwd=None, env=None, exits=0):
+    """Standard output and error together. `exits=None` returns the process instead."""
+    done = subprocess.run(
+        [str(part) for part in command],
+        cwd=cwd,
+        env=ENVIRONMENT | (env or {}),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    if exits is None:
+        return done
+    assert done.returncode == exits, f"{command} exited with {done.returncode}:\n{done.stdout}"
+    return done.stdout
+
+
+def on_path(folder):
+    return {"PATH": f"{folder}{os.pathsep}{ENVIRONMENT['PATH']}"}
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def copy_project(folder):
+    """The tracked files as they are now, which is what a user's clone or download would hold."""
+    for name in run("git", "ls-files", "-z", cwd=PROJECT).split("\0")[:-1]:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(PROJECT / name, folder / name)
+    return folder
+
+
+class Repository:
+    def __init__(self, folder):
+        self.folder = folder
+        run("git", "init", "--initial-branch=main", folder)
+
+    def git(self, *arguments):
+        return run("git", *arguments, cwd=self.folder).strip()
+
+    def stage(self, files):
+        write(self.folder, files)
+        self.git("add", "--all")
+
+    def commit(self, files):
+        self.stage(files)
+        self.git("commit", "--allow-empty", "--message=step")
+        return self.git("rev-parse", "HEAD")
+
+
+class Trial(unittest.TestCase):
+    def setUp(self):
+        self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()

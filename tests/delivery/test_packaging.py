@@ -1,0 +1,47 @@
+"""Each way to install from source, followed by the main job outside the checkout."""
+
+import sys
+
+from runner import Runner
+from scratch import BROKEN, HARMLESS, SITE, Repository, Trial, copy_project, run, write
+
+
+class Packaging(Trial):
+    def setUp(self):
+        super().setUp()
+        self.source = Repository(copy_project(self.scratch / "source"))
+        self.source.commit({})
+        self.root = self.scratch / "installed"
+
+    def assert_it_does_the_job(self):
+        site = Repository(self.scratch / "site")
+        site.commit(SITE)
+        for robots, exits, words in [(BROKEN, 1, "expectation-failed"), (HARMLESS, 0, "git:HEAD:robots.txt")]:
+            site.stage({"robots.txt": robots})
+            self.assertIn(words, run(self.root / "bin/robotslint", "check", "--base=HEAD", cwd=site.folder, exits=exits))
+
+    def test_cargo_install_from_git(self):
+        run("cargo", "install", "--locked", "--root", self.root, "--git", self.source.folder.as_uri(), "robotslint")
+        self.assert_it_does_the_job()
+
+    def test_cargo_install_from_the_package(self):
+        packages = self.scratch / "package"
+        run("cargo", "package", "--locked", "--no-verify", "--target-dir", self.scratch, cwd=self.source.folder)
+        [crate] = packages.glob("*.crate")
+        run("tar", "-xzf", crate, cwd=self.scratch)
+        run("cargo", "install", "--locked", "--root", self.root, "--path", self.scratch / crate.stem)
+        self.assert_it_does_the_job()
+
+    def test_the_wheel(self):
+        run("maturin", "build", "--release", "--out", self.scratch / "wheels", cwd=self.source.folder)
+        [wheel] = (self.scratch / "wheels").glob("*.whl")
+        run(sys.executable, "-m", "venv", self.root)
+        run(self.root / "bin/pip", "install", "--no-index", wheel)
+        self.assert_it_does_the_job()
+
+    def test_the_action_builds_itself_whatever_toolchain_the_site_asks_for(self):
+        runner = Runner(self.scratch, server_url="", token="")
+        runner.variables["GITHUB_ACTION_PATH"] = str(self.source.folder)
+        toolchain = '[toolchain]\npath = "/nowhere"\n'
+        write(runner.workspace, SITE | {"robots.txt": BROKEN, "rust-toolchain.toml": toolchain})
+        self.assertIn("expectation-failed", runner.job({}, exits=1).findings())
