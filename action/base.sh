@@ -21,6 +21,8 @@ lend_token() {
   fi
   local slot=${GIT_CONFIG_COUNT:-0} login
   login=$(printf 'x-access-token:%s' "$INPUT_TOKEN" | base64 | tr -d '\r\n')
+  # Git Bash would take these values for paths, and rewrite them.
+  export MSYS2_ENV_CONV_EXCL='GIT_CONFIG_KEY_;GIT_CONFIG_VALUE_'
   export GIT_CONFIG_COUNT=$((slot + 1)) \
     "GIT_CONFIG_KEY_$slot=http.$GITHUB_SERVER_URL/.extraheader" \
     "GIT_CONFIG_VALUE_$slot=Authorization: Basic $login"

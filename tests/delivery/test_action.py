@@ -166,6 +166,12 @@ class Inputs(ActionTrial):
         self.assertEqual([(site["file"], site["config"]) for site in checked], [(name, "--fix x.yaml") for name in names])
         self.assertFalse((self.workspace / "ran").exists())
 
+    def test_the_checked_file_cannot_write_workflow_commands_through_the_coloured_log(self):
+        write(self.workspace, {"robots.txt": GOOD + "::debug::x\nDisallow: /products ##[debug]x\n"})
+        log = self.action(1).log
+        self.assertIn("debug", log)
+        self.assertNotRegex(log, r"(?m)^\s*::debug|##\[")
+
     def test_verify_fetches_with_the_headers_and_compares(self):
         inputs = {"command": "verify", "urls": self.forge.url, "header": "X-One: 1\nX-Two: a secret"}
         self.forge.files["/robots.txt"] = UNDECLARED.encode()
