@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::grams::Grams;
 use super::trie::Trie;
-use super::{head, matches_after_head};
+use super::{head, matches_after_head, starts_with};
 
 /// Up to this many wildcard globs with one head are tried in turn; more go to the gram table.
 const TRIED_IN_TURN: usize = 3;
@@ -74,8 +74,21 @@ impl GlobIndex {
     }
 
     fn is_match(&self, id: usize, url: &[u8]) -> bool {
+        starts_with(url, self.head_and_rest(id).0) && self.rest_matches(id, url)
+    }
+
+    /// The globs outside the gram table whose heads `url` starts with, in one run for each head.
+    fn by_prefix<'a>(&'a self, url: &'a [u8]) -> impl Iterator<Item = impl Iterator<Item = usize>> {
+        let nodes = self
+            .trie
+            .prefixes(url, |position| self.head_and_rest(self.by_head[position as usize] as usize).0);
+        nodes.map(|node| self.ids(node.own.clone()).take_while(|&id| !self.in_grams[id]))
+    }
+
+    /// For a URL that is known to start with the glob's head.
+    fn rest_matches(&self, id: usize, url: &[u8]) -> bool {
         let (head, rest) = self.head_and_rest(id);
-        url.strip_prefix(head).is_some_and(|url| rest.len() == 1 || matches_after_head(rest, url))
+        rest.len() == 1 || matches_after_head(rest, &url[head.len()..])
     }
 
     fn ids(&self, positions: Range<u32>) -> impl Iterator<Item = usize> {
@@ -85,9 +98,9 @@ impl GlobIndex {
     /// The lowest number under `limit` that `keep` takes and whose glob matches `url`.
     pub fn first_match(&self, url: &str, limit: usize, keep: impl Fn(usize) -> bool) -> Option<usize> {
         let (url, mut best) = (url.as_bytes(), limit);
-        for node in self.trie.path(url) {
-            let mut ids = self.ids(node.own.clone()).take_while(move |&id| id < best && !self.in_grams[id]);
-            best = ids.find(|&id| self.is_match(id, url) && keep(id)).unwrap_or(best);
+        for run in self.by_prefix(url) {
+            let found = run.take_while(|&id| id < best).find(|&id| self.rest_matches(id, url) && keep(id));
+            best = found.unwrap_or(best);
         }
         self.grams.candidates(url, |id| {
             if id < best && self.is_match(id, url) && keep(id) {
@@ -100,11 +113,7 @@ impl GlobIndex {
     /// Every glob that matches `url`, in order.
     pub fn all_matches(&self, url: &str) -> Vec<usize> {
         let url = url.as_bytes();
-        let by_head = self
-            .trie
-            .path(url)
-            .flat_map(|node| self.ids(node.own.clone()).take_while(|&id| !self.in_grams[id]));
-        let mut ids: Vec<usize> = by_head.collect();
+        let mut ids: Vec<usize> = self.by_prefix(url).flatten().collect();
         self.grams.candidates(url, |id| ids.push(id));
         ids.sort_unstable();
         ids.dedup();

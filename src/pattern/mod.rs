@@ -10,7 +10,7 @@ mod trie;
 mod wire;
 
 pub use index::GlobIndex;
-pub use wire::{Dialect, is_absolute_url, split_url};
+pub use wire::{Dialect, all_bytes, is_absolute_url, split_url};
 
 /// Every URL.
 pub const EVERYTHING: &str = "/*";
@@ -35,7 +35,7 @@ fn matches_after_head(mut glob: &[u8], mut url: &[u8]) -> bool {
     loop {
         glob = &glob[1..];
         let Some(star) = glob.iter().position(|&byte| byte == b'*') else {
-            return url.ends_with(glob);
+            return glob.is_empty() || url.ends_with(glob);
         };
         let Some(at) = find(url, &glob[..star]) else {
             return false;
@@ -50,9 +50,14 @@ fn find(text: &[u8], literal: &[u8]) -> Option<usize> {
     const SHORT: usize = 32;
     match literal {
         [.., last] if literal.len() <= SHORT => memchr::memchr_iter(*last, text.get(literal.len() - 1..)?)
-            .find(|&at| text[at] == literal[0] && text[at..].starts_with(literal)),
+            .find(|&at| starts_with(&text[at..], literal)),
         _ => memchr::memmem::find(text, literal),
     }
+}
+
+/// Inline, since a call to compare a few bytes costs more than the comparison.
+fn starts_with(text: &[u8], literal: &[u8]) -> bool {
+    text.len() >= literal.len() && trie::shared_length(text, literal) == literal.len()
 }
 
 /// The literal text before the first star.

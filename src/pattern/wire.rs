@@ -11,9 +11,21 @@ pub enum Dialect {
     Rfc9309,
 }
 
-/// Whether no dialect rewrites any byte. Free of branches, so that it vectorises.
-fn is_plain(text: &[u8]) -> bool {
-    text.iter().fold(true, |plain, &byte| plain & (byte.wrapping_sub(b'&') <= b'~' - b'&'))
+/// As `Iterator::all`, but a block at a time. `test` must be free of branches, so that it vectorises.
+#[inline]
+pub fn all_bytes(text: &[u8], test: impl Fn(u8) -> bool) -> bool {
+    fn in_blocks<const N: usize>(text: &[u8], test: impl Fn(u8) -> bool) -> Option<bool> {
+        let all = |block: &[u8; N]| block.iter().fold(true, |all, &byte| all & test(byte));
+        Some(text.as_chunks().0.iter().fold(all(text.last_chunk()?), |so_far, block| so_far & all(block)))
+    }
+    in_blocks::<16>(text, &test)
+        .or_else(|| in_blocks::<8>(text, &test))
+        .unwrap_or_else(|| text.iter().all(|&byte| test(byte)))
+}
+
+/// Whether no dialect rewrites this byte of a rule.
+fn is_plain(byte: u8) -> bool {
+    byte.wrapping_sub(b'&') <= b'~' - b'&'
 }
 
 impl Dialect {
@@ -28,22 +40,27 @@ impl Dialect {
     }
 
     /// The path and query of `url` as this dialect compares them.
+    #[inline]
     pub(crate) fn path(self, url: &str) -> Cow<'_, str> {
         let path = split_url(url).1;
-        let has_star = || self == Self::Rfc9309 && path.contains('*');
-        if path.starts_with('/') && is_plain(path.as_bytes()) && !has_star() {
-            return path.into();
+        if path.starts_with('/') && all_bytes(path.as_bytes(), |byte| is_plain(byte) & (byte != b'*')) {
+            path.into()
+        } else {
+            self.rewritten(path).into()
         }
+    }
+
+    fn rewritten(self, path: &str) -> String {
         let path = path.split('#').next().unwrap_or_default();
         let mut wire = String::from(if path.starts_with('/') { "" } else { "/" });
         self.encode(path.as_bytes(), &mut wire);
         // The RFC has a rule spell a literal star as `%2A`.
-        if has_star() { wire.replace('*', "%2A").into() } else { wire.into() }
+        if self == Self::Rfc9309 && wire.contains('*') { wire.replace('*', "%2A") } else { wire }
     }
 
     /// Appends `text` with its escapes in this dialect's normal form. Stars stay as they are.
     pub(crate) fn encode(self, text: &[u8], out: &mut String) {
-        if let (true, Ok(text)) = (is_plain(text), str::from_utf8(text)) {
+        if let (true, Ok(text)) = (all_bytes(text, is_plain), str::from_utf8(text)) {
             return out.push_str(text);
         }
         let mut rest = text;

@@ -5,6 +5,8 @@ use std::fmt::Write;
 
 use memchr::memmem;
 
+use crate::pattern::all_bytes;
+
 /// What to show for a character that could move the cursor, end the line, reorder it or break XML.
 fn stand_in(c: char) -> Option<char> {
     match c {
@@ -22,16 +24,16 @@ fn stand_in(c: char) -> Option<char> {
     }
 }
 
-/// Whether no function here, nor JSON, would change `text`. Free of branches, so that it vectorises.
+/// Whether no function here, nor JSON, would change `text`.
 pub fn is_plain(text: &str) -> bool {
-    text.bytes().fold(true, |plain, byte| {
-        plain & (byte.wrapping_sub(b'$') <= b'~' - b'$') & (byte != b'@') & (byte != b'\\')
+    all_bytes(text.as_bytes(), |byte| {
+        (byte.wrapping_sub(b'$') <= b'~' - b'$') & (byte != b'@') & (byte != b'\\')
     })
 }
 
 /// A user's text as part of one line.
 pub fn line(text: &str) -> Cow<'_, str> {
-    if !text.chars().any(|c| c == '@' || stand_in(c).is_some()) {
+    if all_bytes(text.as_bytes(), |byte| (byte.wrapping_sub(b' ') <= b'~' - b' ') & (byte != b'@')) {
         return text.into();
     }
     without_passwords(text.chars().map(|c| stand_in(c).unwrap_or(c)).collect()).into()

@@ -53,7 +53,7 @@ impl Policy {
             let value = &bytes[line.value.clone()];
             // Google leaves these bytes raw, and no URL holds them raw.
             let is_raw = |byte: u8| (byte <= b' ') | (byte == 0x7F);
-            if dialect == Dialect::Google && value.iter().fold(false, |any, &byte| any | is_raw(byte)) {
+            if dialect == Dialect::Google && !pattern::all_bytes(value, |byte| !is_raw(byte)) {
                 continue;
             }
             let (start, id, allow, before) = (text.len(), rules.len(), line.key == Key::Allow, ranked.len());
