@@ -69,9 +69,9 @@ fn rewritten(folder: &Folder, size: usize) {
     folder.write("robots.txt", robots(&rules(size, 2)));
 }
 
-/// Against a tenth as many rules, so that both sides grow.
+/// Against 1,000 rules. About half fail, and a must-allow pattern fails once for each wildcard rule.
 fn expectations(folder: &Folder, size: usize) {
-    let text = robots(&rules(size / 10, 1));
+    let text = robots(&rules(1000, 1));
     let paths = urls(text.as_bytes(), size);
     let entry = |(at, url): (usize, &String)| {
         let (crawlers, key) =

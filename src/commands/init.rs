@@ -84,7 +84,7 @@ pub fn path_from(cx: &Context, config: &Path, path: &Path) -> String {
 }
 
 fn only_robots(cx: &Context) -> Result<PathBuf> {
-    let found = discover::find(Path::new(""), None, &Excluded::default())?;
+    let found = discover::find(Path::new(""), &Excluded::default())?;
     let is_template = |path: &PathBuf| {
         cx.load(&Source::Path(path.clone())).is_ok_and(|robots| lints::template(robots.file()).is_some())
     };

@@ -9,6 +9,7 @@ mod crawlers;
 mod diff;
 mod init;
 mod known_urls;
+mod pipeline;
 mod publish;
 mod sites;
 mod test;

@@ -16,9 +16,6 @@ use crate::source::{Live, SIZE_LIMIT, Source, Workspace, shown, tidy};
 use crate::words::list;
 use crate::{lints, report};
 
-/// Outside a repository, the current folder may be a whole home folder.
-const DEPTH_WITHOUT_REPOSITORY: usize = 4;
-
 const BUILD_HELP: &str =
     "build the site and check its output, as in `robotslint check dist/robots.txt`, or check a preview URL";
 
@@ -75,7 +72,7 @@ impl Expectations {
 
     /// The one expectations file below the current folder, if there is any.
     pub fn only(args: &SiteArgs) -> Result<Option<PathBuf>> {
-        let mut configs = discover::find(Path::new(""), None, &Excluded::new(&args.exclude)?)?.configs;
+        let mut configs = discover::find(Path::new(""), &Excluded::new(&args.exclude)?)?.configs;
         anyhow::ensure!(
             configs.len() < 2,
             "found several expectations files\nhelp: choose one with --config"
@@ -206,7 +203,7 @@ impl Finder<'_> {
     }
 
     fn folder(&mut self, folder: &Path) -> Result<()> {
-        let Found { configs, mut robots, generators } = discover::find(folder, None, &self.excluded)?;
+        let Found { configs, mut robots, generators } = discover::find(folder, &self.excluded)?;
         self.generators.extend(generators);
         if !configs.is_empty() {
             self.configs(&configs)?;
@@ -301,9 +298,7 @@ impl Finder<'_> {
         let (cx, workspace) = (self.cx, self.cx.workspace.of(path));
         let real = path.canonicalize().ok();
         if real.is_some() && self.nearby.as_ref().is_none_or(|(root, _)| *root != workspace.root) {
-            let depth = (!workspace.is_repository()).then_some(DEPTH_WITHOUT_REPOSITORY);
-            let configs =
-                discover::find(&workspace.shortest(&workspace.root), depth, &self.excluded)?.configs;
+            let configs = discover::configs_in(&workspace, &self.excluded)?;
             self.nearby = Some((workspace.root.clone(), configs));
         }
         let (above, mut pointing) = (discover::configs_above(path, &workspace), Vec::new());

@@ -1,11 +1,13 @@
 //! `robotslint test`.
 
 use std::io::{BufRead, BufReader, Seek, Write};
-use std::sync::Arc;
+use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
+use tempfile::SpooledTempFile;
 
 use super::console::Console;
+use super::pipeline::Pipeline;
 use super::{Context, Outcome, crawlers, known_urls};
 use crate::cli::{PlainFormat, TestArgs};
 use crate::crawlers::{Crawler, MAIN_SEARCH};
@@ -18,8 +20,11 @@ use crate::words::{code, count, number};
 /// More verdicts than this get one line each.
 const MOST_EXPLAINED: usize = 10;
 
-/// Output is passed on in pieces of this size.
-const PIECE: usize = 128 << 10;
+/// Output is passed on in pieces of about this size.
+const PIECE: usize = 256 << 10;
+
+/// Roughly what a row adds to its URL.
+const ROW: usize = 64;
 
 pub fn run(cx: &Context, args: &TestArgs) -> Result<Outcome> {
     for path in &args.paths {
@@ -59,35 +64,49 @@ fn explain(cx: &Context, args: &TestArgs, robots: &Robots, crawlers: &[Crawler])
 fn list(cx: &Context, args: &TestArgs, robots: &Robots, crawlers: &[Crawler]) -> Result<usize> {
     let look = (args.format != PlainFormat::Json).then_some(cx.console.look);
     let (opening, closing) = if look.is_some() { (String::new(), "") } else { verdicts::json_frame() };
-    let lane = |crawler| Lane {
-        policy: robots.policy(crawler),
-        rows: Rows::new(robots, crawler, look),
-        piece: Vec::new(),
-        spool: None,
-    };
-    let mut lanes: Vec<Lane<'_>> = crawlers.iter().map(lane).collect();
-    let mut output = Output { console: cx.console, opening: Some(opening) };
-    let (mut asked, mut blocked, mut trouble, mut remarks) = (0, 0, None, Vec::new());
-    let mut visit = |url: &str, _: Option<&std::path::Path>| {
-        for (at, lane) in lanes.iter_mut().enumerate() {
-            let winner = lane.policy.decide(&lane.policy.dialect().path(url));
-            (asked, blocked) = (asked + 1, blocked + usize::from(!allows(winner)));
-            lane.rows.push(url, winner, &mut lane.piece);
-            if lane.piece.len() >= PIECE {
-                // Results go crawler by crawler, and the URLs pass by only once.
-                let passed = if at == 0 { output.print(&lane.piece) } else { lane.set_aside() };
-                trouble = trouble.take().or(passed.err());
-                lane.piece.clear();
-            }
+    let mut output =
+        Output { console: cx.console, opening: Some(opening), spools: Vec::new(), asked: 0, blocked: 0 };
+    let hire = || {
+        let mut rows: Vec<Rows<'_>> =
+            crawlers.iter().map(|crawler| Rows::new(robots, crawler, look)).collect();
+        move |batch: Batch| {
+            rows.iter_mut()
+                .zip(crawlers)
+                .map(|(rows, crawler)| batch.answer(&robots.policy(crawler), rows))
+                .collect::<Vec<_>>()
         }
     };
-    args.paths.iter().for_each(|url| visit(url, None));
-    for origin in known_urls::named(cx, &args.urls)? {
-        known_urls::read(cx, &origin, false, &mut remarks, &mut visit)?;
-    }
-    trouble.map_or(Ok(()), Err)?;
-    lanes.into_iter().try_for_each(|lane| lane.finish(&mut output))?;
-    cx.console.print(closing)?;
+    let mut remarks = Vec::new();
+    std::thread::scope(|scope| {
+        let (mut pipeline, mut batch, mut outcome) = (Pipeline::new(scope, hire), Batch::default(), Ok(()));
+        let mut visit = |url: &str, _: Option<&Path>| {
+            batch.text.push_str(url);
+            batch.ends.push(batch.text.len());
+            if (batch.text.len() + batch.ends.len() * ROW) * crawlers.len() >= PIECE {
+                let next = Batch {
+                    text: String::with_capacity(batch.text.capacity()),
+                    ends: Vec::with_capacity(batch.ends.len()),
+                };
+                if let Some(answers) =
+                    pipeline.push(std::mem::replace(&mut batch, next)).filter(|_| outcome.is_ok())
+                {
+                    outcome = output.take(answers);
+                }
+            }
+        };
+        args.paths.iter().for_each(|url| visit(url, None));
+        for origin in known_urls::named(cx, &args.urls)? {
+            known_urls::read(cx, &origin, false, &mut remarks, &mut visit)?;
+        }
+        outcome?;
+        pipeline
+            .push(batch)
+            .into_iter()
+            .chain(std::iter::from_fn(|| pipeline.pop()))
+            .try_for_each(|answers| output.take(answers))
+    })?;
+    let (asked, blocked) = (output.asked, output.blocked);
+    output.finish(closing)?;
     remarks.iter().for_each(|remark| cx.console.warn(remark));
     if args.format == PlainFormat::Text {
         cx.console.tell(&format!(
@@ -100,51 +119,75 @@ fn list(cx: &Context, args: &TestArgs, robots: &Robots, crawlers: &[Crawler]) ->
     Ok(blocked)
 }
 
+/// URLs end to end.
+#[derive(Default)]
+struct Batch {
+    text: String,
+    ends: Vec<usize>,
+}
+
+/// One crawler's verdicts on a batch.
+struct Answer {
+    rows: Vec<u8>,
+    asked: usize,
+    blocked: usize,
+}
+
+impl Batch {
+    fn answer(&self, policy: &Policy, rows: &mut Rows<'_>) -> Answer {
+        let mut answer = Answer {
+            rows: Vec::with_capacity(self.text.len() + self.ends.len() * ROW),
+            asked: self.ends.len(),
+            blocked: 0,
+        };
+        let mut start = 0;
+        for &end in &self.ends {
+            let url = &self.text[std::mem::replace(&mut start, end)..end];
+            let winner = policy.decide(&policy.dialect().path(url));
+            answer.blocked += usize::from(!allows(winner));
+            rows.push(url, winner, &mut answer.rows);
+        }
+        answer
+    }
+}
+
+/// Results go crawler by crawler, but the URLs pass by only once, so all but the first crawler's are set aside.
 struct Output {
     console: Console,
     /// Printed with the first rows, in place of their first comma.
     opening: Option<String>,
+    spools: Vec<SpooledTempFile>,
+    asked: usize,
+    blocked: usize,
 }
 
 impl Output {
-    fn print(&mut self, rows: &[u8]) -> Result<()> {
-        match self.opening.take() {
-            Some(opening) => {
-                self.console.print([opening.as_bytes(), rows.strip_prefix(b",").unwrap_or(rows)].concat())
+    fn take(&mut self, answers: Vec<Answer>) -> Result<()> {
+        self.spools.resize_with(answers.len().saturating_sub(1), || SpooledTempFile::new(PIECE));
+        for (at, Answer { rows, asked, blocked }) in answers.into_iter().enumerate() {
+            (self.asked, self.blocked) = (self.asked + asked, self.blocked + blocked);
+            match (at.checked_sub(1), self.opening.take()) {
+                (Some(spool), _) => {
+                    self.spools[spool].write_all(&rows).context("cannot write a temporary file")?
+                }
+                (None, Some(opening)) => self
+                    .console
+                    .print([opening.as_bytes(), rows.strip_prefix(b",").unwrap_or(&rows)].concat())?,
+                (None, None) => self.console.print(rows)?,
             }
-            None => self.console.print(rows),
         }
-    }
-}
-
-/// One crawler's results.
-struct Lane<'a> {
-    policy: Arc<Policy>,
-    rows: Rows<'a>,
-    piece: Vec<u8>,
-    spool: Option<std::fs::File>,
-}
-
-impl Lane<'_> {
-    fn set_aside(&mut self) -> Result<()> {
-        let spool = self
-            .spool
-            .take()
-            .map_or_else(tempfile::tempfile, Ok)
-            .and_then(|mut spool| spool.write_all(&self.piece).map(|()| spool));
-        self.spool = Some(spool.context("cannot write a temporary file")?);
         Ok(())
     }
 
-    fn finish(self, output: &mut Output) -> Result<()> {
-        if let Some(mut spool) = self.spool {
+    fn finish(self, closing: &str) -> Result<()> {
+        for mut spool in self.spools {
             spool.rewind()?;
             let mut spool = BufReader::with_capacity(PIECE, spool);
             while let length @ 1.. = spool.fill_buf()?.len() {
-                output.print(spool.buffer())?;
+                self.console.print(spool.buffer())?;
                 spool.consume(length);
             }
         }
-        output.print(&self.piece)
+        self.console.print(closing)
     }
 }

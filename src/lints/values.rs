@@ -59,7 +59,8 @@ fn meant_paths(value: &str) -> Vec<String> {
 }
 
 pub fn regex_syntax(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
-    if !line.key.is_rule() || !cx.bytes(&line.value).iter().any(|byte| b"[\\|^*".contains(byte)) {
+    let is_suspect = |pair: &[u8]| matches!(pair, [b'[' | b'\\' | b'|', _] | b"/^" | b".*");
+    if !line.key.is_rule() || !cx.bytes(&line.value).windows(2).any(is_suspect) {
         return None;
     }
     let value = cx.text(&line.value);

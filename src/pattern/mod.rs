@@ -70,6 +70,7 @@ pub fn head(glob: &str) -> &str {
 /// There is none if `text` can match no URL, and two if it starts with `*/`, whose slash may be the first.
 pub fn each_glob(text: &str, open: bool, scratch: &mut String, mut each: impl FnMut(&str)) {
     let bare = text.trim_start_matches('*');
+    let has_stars = !all_bytes(bare.as_bytes(), |byte| byte != b'*');
     let starred = bare.len() < text.len();
     for (root, applies) in [("", bare.starts_with('/')), ("/*", starred)] {
         if !applies {
@@ -81,7 +82,7 @@ pub fn each_glob(text: &str, open: bool, scratch: &mut String, mut each: impl Fn
         if open && !scratch.ends_with('*') {
             scratch.push('*');
         }
-        if scratch.contains("**") {
+        if has_stars && scratch.contains("**") {
             let mut last = '/';
             scratch.retain(|next| std::mem::replace(&mut last, next) != '*' || next != '*');
         }

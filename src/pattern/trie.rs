@@ -28,7 +28,10 @@ pub struct Trie {
 impl Trie {
     /// `keys` must be sorted.
     pub fn new(keys: &[&[u8]]) -> Self {
-        let mut trie = Self { nodes: Vec::with_capacity(keys.len() * 2), first_bytes: Vec::new() };
+        let mut trie = Self {
+            nodes: Vec::with_capacity(keys.len() * 2),
+            first_bytes: Vec::with_capacity(keys.len() * 2 + WORD),
+        };
         if !keys.is_empty() {
             trie.push(keys, 0..keys.len(), 0, None);
         }

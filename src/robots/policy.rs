@@ -46,9 +46,16 @@ pub struct Policy {
 }
 
 impl Policy {
-    pub(super) fn new<'a>(bytes: &[u8], lines: impl Iterator<Item = &'a Line>, dialect: Dialect) -> Self {
-        let (mut text, mut rules) = (String::new(), Vec::new());
-        let (mut globs, mut scratch, mut ranked) = (String::new(), String::new(), Vec::new());
+    pub(super) fn new<'a>(
+        bytes: &[u8],
+        lines: impl Iterator<Item = &'a Line> + Clone,
+        dialect: Dialect,
+    ) -> Self {
+        let (count, size) =
+            lines.clone().fold((0, 0), |(count, size), line| (count + 1, size + line.value.len() + 1));
+        let (mut text, mut rules) = (String::with_capacity(size), Vec::with_capacity(count));
+        let (mut globs, mut scratch, mut ranked) =
+            (String::with_capacity(size), String::new(), Vec::with_capacity(count));
         for line in lines.filter(|line| line.key.is_rule()) {
             let value = &bytes[line.value.clone()];
             // Google leaves these bytes raw, and no URL holds them raw.
@@ -59,7 +66,7 @@ impl Policy {
             let (start, id, allow, before) = (text.len(), rules.len(), line.key == Key::Allow, ranked.len());
             normalise(value, dialect, &mut text);
             let pattern = &text[start..];
-            let folder = index_folder(pattern).filter(|_| allow && dialect == Dialect::Google);
+            let folder = if allow && dialect == Dialect::Google { index_folder(pattern) } else { None };
             for pattern in [Some(pattern), folder.as_deref()].into_iter().flatten() {
                 let body = pattern.strip_suffix('$');
                 pattern::each_glob(body.unwrap_or(pattern), body.is_none(), &mut scratch, |glob| {

@@ -61,6 +61,7 @@ pub fn template_marker(file: &File) -> Option<Span> {
     memchr::memchr2(b'{', b'<', &file.bytes)?;
     lines.find_map(|line| {
         let text = &file.bytes[line.span()];
+        memchr::memchr2(b'{', b'<', text)?;
         let is_path = matches!(line.key, Key::Allow | Key::Disallow | Key::Other)
             && starts_with(&file.bytes[line.value.clone()], &["/", "*"]);
         let in_path = |at: usize, close: &str| {

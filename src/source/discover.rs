@@ -50,10 +50,29 @@ impl Excluded {
     }
 }
 
-pub fn find(folder: &Path, depth: Option<usize>, excluded: &Excluded) -> Result<Found> {
+pub fn find(folder: &Path, excluded: &Excluded) -> Result<Found> {
+    search(folder, excluded, |walk| walk)
+}
+
+/// The expectations files that may point at a file in `workspace`.
+pub fn configs_in(workspace: &super::Workspace, excluded: &Excluded) -> Result<Vec<PathBuf>> {
+    // Outside a repository, the current folder may be a whole home folder.
+    let depth = (!workspace.is_repository()).then_some(4);
+    // Reading git's global settings would take a tenth of a run.
+    Ok(search(&workspace.shortest(&workspace.root), excluded, |walk| {
+        walk.max_depth(depth).git_global(false)
+    })?
+    .configs)
+}
+
+fn search(
+    folder: &Path,
+    excluded: &Excluded,
+    limit: impl Fn(&mut WalkBuilder) -> &mut WalkBuilder,
+) -> Result<Found> {
     let excluded = excluded.clone();
     let mut walk = WalkBuilder::new(if folder.as_os_str().is_empty() { Path::new(".") } else { folder });
-    walk.max_depth(depth).hidden(false).ignore(false).require_git(false).filter_entry(move |entry| {
+    limit(&mut walk).hidden(false).ignore(false).require_git(false).filter_entry(move |entry| {
         // A workflow is often named robotslint.yml.
         let is_foreign = [".git", "node_modules"].iter().any(|name| entry.file_name() == *name)
             || entry.path().ends_with(".github/workflows");
