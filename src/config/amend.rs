@@ -1,91 +1,175 @@
 //! Edits the `accept` list as text, so that every other byte stays.
 
 use super::yaml::{self, Node, Value};
-use super::{Acceptance, Config};
-use crate::file::{self, Edit, File};
+use super::{Acceptance, Config, Directive};
+use crate::file::{self, Edit, File, Span};
 
 /// The file's bytes with the entries at `stale` dropped and `new` ones added.
 ///
-/// `None` if the result would not read back as meant, as in a file that is all on one line.
+/// `None` if the result would not read back as meant.
 pub fn amend_accept(config: &Config, stale: &[usize], new: &[Acceptance], reason: &str) -> Option<Vec<u8>> {
-    let items =
-        |indent: &str| new.iter().map(|acceptance| acceptance.item(indent, reason)).collect::<String>();
     let file = config.file.as_ref()?;
-    let Value::Map(pairs) = yaml::parse(file).ok()?.value else { return None };
-    let edits = match pairs.iter().find(|(key, _)| key.key_name() == "accept") {
-        None => vec![after_line(file, file.bytes.len(), format!("\naccept:\n{}", items("  ")))],
-        Some((key, list)) if is_block_list(file, list) => {
-            let lines = |at: usize| {
-                let extent = &config.accepts[at].extent;
-                dash_line(file, extent.start)..file.whole_line_at(extent.end.saturating_sub(1)).end
-            };
-            let last = lines(config.accepts.len().checked_sub(1)?);
-            let indent: String =
-                file.text(file.line_at(last.start)).chars().take_while(|&c| c == ' ').collect();
-            let mut edits: Vec<Edit> = stale.iter().map(|&at| Edit::new(lines(at), "")).collect();
-            if !new.is_empty() {
-                edits.push(after_line(file, last.end, items(&indent)));
-            } else if stale.len() == config.accepts.len() && pairs.len() > 1 {
-                edits.extend(bare_key_line(file, key));
-            }
-            edits
-        }
-        Some((key, list)) => {
-            let kept = config.accepts.iter().enumerate().filter(|(at, _)| !stale.contains(at));
-            let kept = kept.map(|(_, accept)| {
-                Some(format!(
-                    "  - {}\n",
-                    file.text(accept.extent.start..closed(file, accept.extent.end, b'}')?)
-                ))
-            });
-            let kept: String = kept.collect::<Option<_>>()?;
-            let colon = closed(file, key.span.end, b':')?;
-            let end = match list.value {
-                Value::Null => colon,
-                Value::List(_) => {
-                    closed(file, list.items().last().map_or(list.span.start, |item| item.span.end), b']')?
-                }
-                _ => return None,
-            };
-            vec![
-                Edit::new(colon..end, ""),
-                after_line(file, file.whole_line_at(end).end, kept + &items("  ")),
-            ]
-        }
-    };
+    let root = yaml::parse(file).ok()?;
+    let mut is_stale = vec![false; config.accepts.len()];
+    stale.iter().for_each(|&at| is_stale[at] = true);
+    let edits = Amendment { file, is_stale: &is_stale, new, reason }.edits(&root)?;
     let amended = file.with_bytes(file::edited(file, edits.iter().collect()));
-    let read = Config::parse(&amended).ok()?;
-    let counts = |config: &Config| {
-        (config.entries.len(), config.ignores.len(), config.levels.len(), config.live.len())
-    };
-    let is_right = read.accepts.len() == config.accepts.len() - stale.len() + new.len()
-        && counts(&read) == counts(config);
+
+    let kept = config.accepts.iter().zip(is_stale).filter(|(_, is_stale)| !is_stale);
+    let meant = kept
+        .map(|(accept, _)| (accept.is_added, accept.directive.clone(), accept.crawlers.clone()))
+        .chain(new.iter().map(|new| (new.is_added, Directive::of(&new.line), Vec::new())));
+    let read = Config::parse(&amended).ok()?.accepts.into_iter();
+    let is_right = read.map(|accept| (accept.is_added, accept.directive, accept.crawlers)).eq(meant)
+        && other_settings(&yaml::parse(&amended).ok()?).eq(other_settings(&root));
     is_right.then(|| amended.bytes.clone())
 }
 
-fn is_block_list(file: &File, node: &Node) -> bool {
-    matches!(&node.value, Value::List(items) if !items.is_empty())
-        && file.bytes.get(node.span.start) != Some(&b'[')
+fn other_settings(root: &Node) -> impl Iterator<Item = &(Node, Node)> {
+    root.pairs().iter().filter(|(key, _)| key.key_name() != "accept")
 }
 
-/// The start of the line with the dash before `offset`.
-fn dash_line(file: &File, offset: usize) -> usize {
-    file.line_at(memchr::memrchr(b'-', &file.bytes[..offset]).unwrap_or(offset)).start
+struct Amendment<'a> {
+    file: &'a File,
+    is_stale: &'a [bool],
+    new: &'a [Acceptance],
+    reason: &'a str,
 }
 
-/// Just past the first `byte` from `offset` on.
-fn closed(file: &File, offset: usize, byte: u8) -> Option<usize> {
-    memchr::memchr(byte, &file.bytes[offset..]).map(|at| offset + at + 1)
-}
+impl Amendment<'_> {
+    fn edits(&self, root: &Node) -> Option<Vec<Edit>> {
+        let opens_with = |node: &Node, byte| self.file.bytes.get(node.span.start) == Some(&byte);
+        let Some((key, list)) = root.pairs().iter().find(|(key, _)| key.key_name() == "accept") else {
+            return Some(vec![if opens_with(root, b'{') { self.first_key(root) } else { self.last_key(root)? }]);
+        };
+        match &list.value {
+            Value::List(items) if opens_with(root, b'{') => self.in_brackets(list, items),
+            _ if list.items().is_empty() => self.in_place_of_empty(key, list),
+            Value::List(items) if opens_with(list, b'[') => self.in_brackets(list, items),
+            Value::List(items) => self.under_dashes(items, (root.pairs().len() > 1).then_some(key)),
+            _ => None,
+        }
+    }
 
-/// Inserts lines at `offset`, which is the start of a line or the end of the file.
-fn after_line(file: &File, offset: usize, lines: String) -> Edit {
-    let is_ended = matches!(file.bytes[..offset].last(), None | Some(b'\n' | b'\r'));
-    Edit::new(offset..offset, if is_ended { lines } else { format!("\n{lines}") })
-}
+    /// For a file that is one map in braces, as JSON is.
+    fn first_key(&self, root: &Node) -> Edit {
+        let (at, comma) = (root.span.start + 1, if root.pairs().is_empty() { "" } else { "," });
+        Edit::new(at..at, format!("\"accept\": [{}]{comma}", self.inline_items()))
+    }
 
-/// Removes the key's line, unless it holds a comment.
-fn bare_key_line(file: &File, key: &Node) -> Option<Edit> {
-    let line = file.whole_line_at(key.span.start);
-    (!file.bytes[line.clone()].contains(&b'#')).then(|| Edit::new(line, ""))
+    fn last_key(&self, root: &Node) -> Option<Edit> {
+        let indent = self.indent(root.pairs().first()?.0.span.start);
+        let document_end = file::lines(&self.file.bytes, self.file.line_at(root.span.start).start)
+            .find(|line| self.file.bytes[line.clone()].starts_with(b"..."))
+            .map_or(self.file.bytes.len(), |line| line.start);
+        Some(self.insert_lines(document_end, format!("\n{indent}accept:\n{}", self.items(&format!("{indent}  ")))))
+    }
+
+    /// The list is `[]`, `~`, `null` or nothing.
+    fn in_place_of_empty(&self, key: &Node, list: &Node) -> Option<Vec<Edit>> {
+        let colon = self.past(key.span.end, b':')?;
+        let value = self.token_from(colon);
+        let word = ["~", "null", "Null", "NULL"]
+            .into_iter()
+            .find(|word| self.file.bytes[value..].starts_with(word.as_bytes()));
+        let end = match list.value {
+            Value::List(_) => self.past(value + 1, b']')?,
+            _ => word.map_or(colon, |word| value + word.len()),
+        };
+        let has_comment = self.file.bytes[colon..end].contains(&b'#');
+        let blanks = if has_comment { vec![value..value + 1, end - 1..end] } else { vec![colon..end; 1] };
+        let items = self.items(&format!("{}  ", self.indent(key.span.start)));
+        let addition = self.insert_lines(self.file.whole_line_at(end).end, items);
+        Some(blanks.into_iter().map(|span| Edit::new(span, "")).chain([addition]).collect())
+    }
+
+    fn in_brackets(&self, list: &Node, items: &[Node]) -> Option<Vec<Edit>> {
+        let (mut edits, mut end, mut needs_comma) = (Vec::new(), list.span.start + 1, false);
+        for (item, &is_stale) in items.iter().zip(self.is_stale) {
+            let closed = self.past(item.span.end, b'}').or_else(|| self.past(self.past(item.span.end, b',')?, b'}'));
+            let closed = closed.unwrap_or(item.span.end);
+            let comma = self.past(closed, b',');
+            end = comma.unwrap_or(closed);
+            if is_stale {
+                edits.push(Edit::new(item.span.start..end, ""));
+            } else {
+                needs_comma = comma.is_none();
+            }
+        }
+        if !self.new.is_empty() {
+            let is_first = self.is_stale.iter().all(|&is_stale| is_stale);
+            let lead = if needs_comma { ", " } else if is_first { "" } else { " " };
+            edits.push(Edit::new(end..end, format!("{lead}{}", self.inline_items())));
+        }
+        Some(edits)
+    }
+
+    /// `spare_key` is the list's key, if the file can do without it.
+    fn under_dashes(&self, items: &[Node], spare_key: Option<&Node>) -> Option<Vec<Edit>> {
+        let extents: Vec<Span> = items.iter().map(|item| self.item_lines(item)).collect::<Option<_>>()?;
+        let stale = extents.iter().zip(self.is_stale).filter(|(_, is_stale)| **is_stale);
+        let mut edits: Vec<Edit> = stale.map(|(lines, _)| Edit::new(lines.clone(), "")).collect();
+        let last = extents.last()?;
+        if !self.new.is_empty() {
+            let items = self.items(&self.indent(last.start));
+            let is_replaced = self.is_stale.last() == Some(&true);
+            edits.push(if is_replaced { Edit::new(last.end..last.end, items) } else { self.insert_lines(last.end, items) });
+        } else if edits.len() == items.len() {
+            let line = spare_key.map(|key| self.file.whole_line_at(key.span.start));
+            let bare = line.filter(|line| !self.file.bytes[line.clone()].contains(&b'#'));
+            edits.extend(bare.map(|line| Edit::new(line, "")));
+        }
+        Some(edits)
+    }
+
+    /// From the line of the item's dash to the last that is indented further, but for comments after it.
+    fn item_lines(&self, item: &Node) -> Option<Span> {
+        let content = |line: &Span| self.file.bytes[line.clone()].trim_ascii();
+        let above = |line: &Span| Some(self.file.line_at(line.start.checked_sub(1)?)).filter(|up| up.start < line.start);
+        let dash = std::iter::successors(Some(self.file.line_at(item.span.start)), above)
+            .find(|line| content(line).starts_with(b"-"))?;
+        let depth = self.indent(dash.start).len();
+        let last = file::lines(&self.file.bytes, dash.start)
+            .skip(1)
+            .filter(|line| !matches!(content(line), [] | [b'#', ..]))
+            .take_while(|line| self.indent(line.start).len() > depth)
+            .last();
+        Some(dash.start..self.file.whole_line_at(last.unwrap_or(dash).start).end)
+    }
+
+    fn items(&self, indent: &str) -> String {
+        self.new.iter().map(|acceptance| acceptance.item(indent, self.reason)).collect()
+    }
+
+    fn inline_items(&self) -> String {
+        self.new.iter().map(|acceptance| acceptance.inline_item(self.reason)).collect::<Vec<_>>().join(", ")
+    }
+
+    fn indent(&self, offset: usize) -> String {
+        let line = &self.file.bytes[self.file.line_at(offset)];
+        " ".repeat(line.iter().take_while(|&&byte| byte == b' ').count())
+    }
+
+    /// The first place from `offset` on that is neither space nor comment.
+    fn token_from(&self, mut offset: usize) -> usize {
+        loop {
+            match self.file.bytes.get(offset) {
+                Some(b'#') => offset = self.file.line_at(offset).end,
+                Some(byte) if byte.is_ascii_whitespace() => offset += 1,
+                _ => return offset,
+            }
+        }
+    }
+
+    /// Just past `byte`, if that comes next.
+    fn past(&self, offset: usize, byte: u8) -> Option<usize> {
+        let at = self.token_from(offset);
+        (self.file.bytes.get(at) == Some(&byte)).then_some(at + 1)
+    }
+
+    /// `offset` is the start of a line or the end of the file.
+    fn insert_lines(&self, offset: usize, lines: String) -> Edit {
+        let is_ended = matches!(self.file.bytes[..offset].last(), None | Some(b'\n' | b'\r'));
+        Edit::new(offset..offset, if is_ended { lines } else { format!("\n{lines}") })
+    }
 }

@@ -1,6 +1,9 @@
 //! The entries as globs in one dialect.
 
 use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::Entry;
 use crate::pattern::{self, Dialect, GlobIndex};
@@ -12,7 +15,7 @@ pub struct Clause {
     /// A must-allow pattern speaks of query strings only if it spells one.
     pub skips_queries: bool,
     /// For must-allow: the must-block entries that it lies inside, and whether strictly.
-    pub inside: Vec<(usize, bool)>,
+    pub inside: Arc<[(usize, bool)]>,
 }
 
 #[derive(Debug)]
@@ -32,25 +35,30 @@ impl Clauses {
                 Entry::globs(alternative, dialect, |glob| {
                     globs.extend([glob.to_owned(), format!("{glob}?*")]);
                     let skips_queries = entry.allow && !glob.contains(['?', '&', '=']);
-                    all.push(Clause { entry: id, skips_queries, inside: Vec::new() });
+                    all.push(Clause { entry: id, skips_queries, inside: Arc::default() });
                 });
             }
             starts.push(all.len());
         }
         let mut clauses = Self { index: GlobIndex::new(globs.iter().map(String::as_str)), all, starts };
-        for id in 0..clauses.all.len() {
+        // Shared, since thousands of entries can hold one glob, such as `/`.
+        let mut by_glob: HashMap<&str, Arc<[(usize, bool)]>> = HashMap::default();
+        for (id, glob) in globs.iter().step_by(2).enumerate() {
             if entries[clauses.all[id].entry].allow {
-                let glob = clauses.glob(id);
-                let blocks = clauses.covering(glob).filter(|&outer| !entries[clauses.all[outer].entry].allow);
-                let inside = blocks
-                    .map(|outer| (clauses.all[outer].entry, !pattern::matches(glob, clauses.glob(outer))));
-                let mut inside: Vec<(usize, bool)> = inside.collect();
-                inside.sort_unstable_by_key(|&(entry, strictly)| (entry, !strictly));
-                inside.dedup_by_key(|(entry, _)| *entry);
-                clauses.all[id].inside = inside;
+                let inside = by_glob.entry(glob).or_insert_with(|| clauses.blocks_around(glob, entries));
+                clauses.all[id].inside = inside.clone();
             }
         }
         clauses
+    }
+
+    fn blocks_around(&self, glob: &str, entries: &[Entry]) -> Arc<[(usize, bool)]> {
+        let blocks = self.covering(glob).filter(|&outer| !entries[self.all[outer].entry].allow);
+        let mut inside: Vec<(usize, bool)> =
+            blocks.map(|outer| (self.all[outer].entry, !pattern::matches(glob, self.glob(outer)))).collect();
+        inside.sort_unstable_by_key(|&(entry, strictly)| (entry, !strictly));
+        inside.dedup_by_key(|(entry, _)| *entry);
+        if inside.is_empty() { Arc::default() } else { inside.into() }
     }
 
     pub fn of_entry(&self, entry: usize) -> Range<usize> {

@@ -33,13 +33,9 @@ impl Entry {
                 "shorten it with `*`".into(),
             ));
         }
-        if text
-            .split_whitespace()
-            .skip(1)
-            .any(|word| word.starts_with(['/', '*']) || pattern::is_absolute_url(word))
-        {
-            let help = "a dash is missing before the second path; for a space inside a URL, write `%20`";
-            return Err((format!("{} is several paths in one item", code(text)), help.into()));
+        if let Some(hidden) = text.chars().find(|c| matches!(c, '\u{200B}' | '\u{2060}' | '\u{FEFF}')) {
+            let message = format!("this entry holds the invisible character U+{:04X}", u32::from(hidden));
+            return Err((message, "type it again; if the URL really holds it, percent-encode it".into()));
         }
         let (mut waiting, mut done) = (vec![text.to_owned()], Vec::new());
         while let Some(text) = waiting.pop() {
@@ -82,6 +78,11 @@ fn choices(text: &str) -> Option<(Span, Vec<&str>)> {
 }
 
 fn whole_path(text: &str, allow: bool, live: &[Url]) -> Result<String, (String, String)> {
+    let starts_path = |word: &str| word.starts_with(['/', '*']) || pattern::is_absolute_url(word);
+    if text.split_whitespace().skip(1).any(|word| starts_path(word.trim_start_matches(['-', '"', '\'']))) {
+        let help = "give each path a line that starts with a dash and a space; for a space inside a URL, write `%20`";
+        return Err((format!("{} is several paths in one item", code(text)), help.into()));
+    }
     let (authority, rest) = pattern::split_url(text);
     if authority.is_some() {
         let is_live = |url: Url| live.is_empty() || live.iter().any(|live| address::same_host(live, &url));
@@ -90,10 +91,14 @@ fn whole_path(text: &str, allow: bool, live: &[Url]) -> Result<String, (String, 
             return Err(("this URL is not on a `live` host".into(), help.into()));
         }
     } else if !text.starts_with(['/', '*']) {
-        let help = format!(
-            "write {}; if it is the end of an item with a comma, quote it whole",
-            code(format!("/{text}"))
-        );
+        let help = match text.split_once('/') {
+            Some(("-", _)) => "put a space after the dash".into(),
+            Some((host, path)) if host.contains('.') && !host.starts_with('.') => {
+                format!("write {}, or the full URL", code(format!("/{path}")))
+            }
+            _ if text.starts_with(['“', '‘', '„']) => "use straight quotes, `\"`".into(),
+            _ => format!("write {}; if it is the end of an item with a comma, quote it whole", code(format!("/{text}"))),
+        };
         return Err((format!("{} does not start with `/`, `*` or a scheme", code(text)), help));
     }
     let (path, fragment) =

@@ -85,8 +85,6 @@ pub struct Accept {
     pub crawlers: Vec<Selector>,
     /// The rule's text.
     pub span: Span,
-    /// The whole item.
-    pub extent: Span,
 }
 
 #[derive(Debug)]

@@ -14,6 +14,9 @@ use crate::words::{self, code};
 
 const MOST_ERRORS: usize = 50;
 
+/// Each is fetched and held in memory.
+const MOST_LIVE: usize = 1000;
+
 /// Braces multiply an entry, so the size of the file does not bound these.
 const MOST_PATTERNS: usize = 2_000_000;
 const MOST_PATTERN_BYTES: usize = 64 << 20;
@@ -67,7 +70,8 @@ impl Reader {
             let (message, help) = match keys.iter().position(|known| *known == name) {
                 Some(at) if values[at].replace(value).is_none() => continue,
                 Some(_) => {
-                    (format!("{} is given twice", code(&name)), "put all its items under the first".into())
+                    let (message, help) = yaml::given_twice(&name);
+                    (message, help.into())
                 }
                 None => {
                     let synonym = name.replace("disallow", "block").replace("user-agent", "crawler");
@@ -117,6 +121,10 @@ impl Reader {
             return;
         };
         self.config.robots = robots.and_then(|node| self.text(node));
+        if let Some(extra) = items(live).get(MOST_LIVE) {
+            let message = format!("`live` lists more than {} hosts", words::number(MOST_LIVE));
+            self.error(&extra.span, message, "split them over several expectations files");
+        }
         for text in self.texts(live) {
             let url = robots_url(&text.value)
                 .map_err(|why| (why, "write an origin, as in `https://www.example.com`".into()));
@@ -162,12 +170,14 @@ impl Reader {
         }
         let selectors = self.selectors(crawlers);
         let set = self.set_of(selectors);
+        let reason = reason.filter(|node| node.value != Value::Null);
         let reason: Option<Arc<str>> = reason.and_then(|node| self.text(node)).map(|text| text.value.into());
         for (allow, paths) in [(true, allow), (false, block)] {
             for Located { value: text, span } in self.texts(paths) {
-                if self.patterns > MOST_PATTERNS || self.pattern_bytes > MOST_PATTERN_BYTES {
+                if self.is_past_limits() || self.errors.len() == MOST_ERRORS {
                     return None;
                 }
+                self.missing_brackets(&text, &span);
                 let Some(alternatives) = self.checked(&span, Entry::expand(&text, allow, &self.config.live))
                 else {
                     continue;
@@ -187,10 +197,23 @@ impl Reader {
         Some(())
     }
 
+    /// Without brackets `/a,/b` is one path, and a rule for `/a` would prove it blocked.
+    fn missing_brackets(&mut self, text: &str, span: &Span) {
+        let is_unquoted = self.config.place(span).file.text(span.clone()) == text;
+        if is_unquoted && !text.contains('{') && [",/", ";/", ",*"].iter().any(|joint| text.contains(joint)) {
+            let help = "write a list, as in `[/a, /b]`; if it is one path, quote it";
+            self.error(span, format!("{} is several paths in one item", code(text)), help);
+        }
+    }
+
+    fn is_past_limits(&self) -> bool {
+        self.patterns > MOST_PATTERNS || self.pattern_bytes > MOST_PATTERN_BYTES
+    }
+
     fn count_patterns(&mut self, span: &Span, alternatives: &[String]) {
         self.patterns += alternatives.len();
         self.pattern_bytes += alternatives.iter().map(String::len).sum::<usize>();
-        if self.patterns > MOST_PATTERNS || self.pattern_bytes > MOST_PATTERN_BYTES {
+        if self.is_past_limits() {
             let message = format!(
                 "the entries expand to more than {} patterns or 64 MiB",
                 words::number(MOST_PATTERNS)
@@ -231,7 +254,6 @@ impl Reader {
             directive,
             crawlers,
             span,
-            extent: node.span.clone(),
         });
         Some(())
     }

@@ -49,8 +49,12 @@ impl Selector {
             token if purpose(token).is_some() => {
                 refuse(format!("for the crawlers of a purpose, write `all:{token}`"))
             }
+            token if token.contains(['“', '”', '‘', '’', '„']) => refuse("use straight quotes, `\"`".into()),
             token
-                if token.contains(',') || token.contains(' ') && token.split_whitespace().all(is_listed) =>
+                if token.contains([',', ';'])
+                    || token.starts_with('-')
+                    || token.contains(" -")
+                    || token.split_whitespace().filter(|word| is_listed(word)).count() > 1 =>
             {
                 refuse("write several as a list: `[Googlebot, bingbot]`".into())
             }

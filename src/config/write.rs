@@ -7,9 +7,10 @@ pub fn scalar(text: &str) -> String {
     let is_plain = text.starts_with(|first: char| first.is_alphabetic() || matches!(first, '/' | '_'))
         && text.chars().all(|c| c.is_alphanumeric() || "/_-.*$%".contains(c))
         && !["null", "true", "false"].iter().any(|word| word.eq_ignore_ascii_case(text));
-    if is_plain {
-        return text.to_owned();
-    }
+    if is_plain { text.to_owned() } else { quoted(text) }
+}
+
+fn quoted(text: &str) -> String {
     let mut quoted = String::from('"');
     for c in text.chars() {
         match c {
@@ -51,9 +52,17 @@ pub struct Acceptance {
 }
 
 impl Acceptance {
+    fn key(&self) -> &'static str {
+        if self.is_added { "added" } else { "removed" }
+    }
+
     /// One item of `accept`, with its dash after `indent`.
     pub fn item(&self, indent: &str, reason: &str) -> String {
-        let key = if self.is_added { "added" } else { "removed" };
-        format!("{indent}- {key}: {}\n{indent}  reason: {}\n", scalar(&self.line), scalar(reason))
+        format!("{indent}- {}: {}\n{indent}  reason: {}\n", self.key(), scalar(&self.line), scalar(reason))
+    }
+
+    /// One item for a list in brackets. It is JSON as well.
+    pub(super) fn inline_item(&self, reason: &str) -> String {
+        format!("{{\"{}\": {}, \"reason\": {}}}", self.key(), quoted(&self.line), quoted(reason))
     }
 }

@@ -19,7 +19,17 @@ pub struct Node {
     pub span: Span,
 }
 
-#[derive(Debug)]
+/// Equal nodes say the same, wherever they stand.
+impl PartialEq for Node {
+    fn eq(&self, other: &Self) -> bool {
+        match (&self.value, &other.value) {
+            (Value::Text(own), Value::Text(other)) => own.trim() == other.trim(),
+            (own, other) => own == other,
+        }
+    }
+}
+
+#[derive(Debug, PartialEq)]
 pub enum Value {
     Null,
     /// Any scalar: no key takes a number or a boolean.
@@ -54,10 +64,10 @@ fn syntax_error(file: &Arc<File>, text: &str, error: &Error) -> Diagnostic {
     let rendered = error.render_with_formatter(&UserMessageFormatter);
     let said = words::shortened(rendered.rsplit_once(" at line ").map_or(&rendered, |(said, _)| said), 200);
     let (message, help) = match error.original_error() {
-        Error::DuplicateMappingKey { key, .. } => (
-            format!("{} is given twice", code(key.as_deref().unwrap_or("this key"))),
-            "put all its items under the first",
-        ),
+        Error::DuplicateMappingKey { key, .. } => given_twice(key.as_deref().unwrap_or_default()),
+        Error::MultipleDocuments { .. } => {
+            ("this file holds several YAML documents".into(), "remove the `---`, and give each key once")
+        }
         Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => (
             "this file nests or repeats more than the limits allow".into(),
             "write the lists out, without aliases",
@@ -65,16 +75,46 @@ fn syntax_error(file: &Arc<File>, text: &str, error: &Error) -> Diagnostic {
         _ if found == '*' || line.trim_end().ends_with(" *") => {
             ("YAML reads a leading `*` as an alias".into(), "quote it, as in `\"*\"` or `\"*.pdf\"`")
         }
-        _ if line.trim_start_matches(' ').starts_with('\t') => {
-            (format!("invalid YAML: {said}"), "indent with spaces, not tabs")
-        }
-        _ => (
-            format!("invalid YAML: {said}"),
-            "check the indentation; if a path holds any of `* , : { } [ ]`, quote it",
-        ),
+        _ => (format!("invalid YAML: {said}"), syntax_help(text, &line)),
     };
     let end = (at + found.len_utf8()).min(file.bytes.len());
     Diagnostic::new(Check::InvalidConfig, Place::new(file, at..end), message).help(help)
+}
+
+/// The likely slip, given the file and the line where the parser stopped.
+fn syntax_help(text: &str, line: &str) -> &'static str {
+    let has_line = |start| text.split(['\n', '\r']).any(|line| line.starts_with(start));
+    if has_line("<<<<<<< ") {
+        "resolve the merge conflict"
+    } else if has_line("```") {
+        "remove the lines of backticks, which are Markdown"
+    } else if text.contains('\0') {
+        "save the file as UTF-8"
+    } else if line.trim_start_matches(' ').starts_with('\t') {
+        "indent with spaces, not tabs"
+    } else if text.contains(":\u{A0}") || text.contains("-\u{A0}") || has_line("\u{A0}") {
+        "the file holds no-break spaces, as text copied from a web page does; type plain ones"
+    } else if line.matches(": ").count() > 1 {
+        "if the value holds a colon and a space, quote it"
+    } else {
+        "check the indentation and the space after each colon; if a path holds any of `* , : { } [ ]`, quote it"
+    }
+}
+
+/// The message and help for a repeated key.
+pub fn given_twice(key: &str) -> (String, &'static str) {
+    let help = match standard_key(key).as_str() {
+        "expect" | "accept" | "ignore" | "rules" | "live" | "urls" | "must-allow" | "must-block" => {
+            "put all its items under the first"
+        }
+        "crawlers" | "added" | "removed" | "rule" => "to start another entry, put a dash before it",
+        _ => "keep one",
+    };
+    (format!("{} is given twice", code(key)), help)
+}
+
+fn standard_key(key: &str) -> String {
+    key.trim().to_ascii_lowercase().replace('_', "-")
 }
 
 impl Node {
@@ -85,6 +125,10 @@ impl Node {
         let children: Vec<&mut Self> = match &mut self.value {
             Value::List(items) => items.iter_mut().collect(),
             Value::Map(pairs) => pairs.iter_mut().flat_map(|(key, value)| [key, value]).collect(),
+            // YAML reads the crawler `008` as the number 8.
+            Value::Text(text) if file.bytes.get(self.span.start).is_some_and(u8::is_ascii_digit) && text.parse::<f64>().is_ok() => {
+                return *text = file.text(self.span.clone()).into_owned();
+            }
             Value::Null | Value::Text(_) => return,
         };
         for child in children {
@@ -104,10 +148,15 @@ impl Node {
         }
     }
 
+    /// The pairs of a map. Anything else has none.
+    pub fn pairs(&self) -> &[(Self, Self)] {
+        if let Value::Map(pairs) = &self.value { pairs } else { &[] }
+    }
+
     /// A key in its standard form: lower case, with dashes.
     pub fn key_name(&self) -> String {
         match &self.value {
-            Value::Text(text) => text.trim().to_ascii_lowercase().replace('_', "-"),
+            Value::Text(text) => standard_key(text),
             _ => String::new(),
         }
     }
@@ -144,7 +193,7 @@ impl<'de> Visitor<'de> for AnyValue {
         f.write_str("text, a list or a map")
     }
 
-    scalars!(visit_str &str, visit_bool bool, visit_i64 i64, visit_u64 u64, visit_f64 f64);
+    scalars!(visit_str &str, visit_bool bool, visit_i64 i64, visit_u64 u64, visit_i128 i128, visit_u128 u128, visit_f64 f64);
 
     fn visit_unit<E>(self) -> Result<Value, E> {
         Ok(Value::Null)

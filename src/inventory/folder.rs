@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use globset::GlobBuilder;
 use html5gum::{Token, Tokenizer};
 use ignore::{Walk, WalkBuilder};
-use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 
 use super::Sink;
 use crate::source::{Workspace, tidy};
@@ -42,7 +42,7 @@ pub fn read(workspace: &Workspace, name: &Path, folder: &Path, sink: &mut Sink<'
         } else if is_page && !entry.file_type().is_some_and(|kind| kind.is_dir()) {
             let url: String = inner
                 .iter()
-                .map(|part| format!("/{}", utf8_percent_encode(&part.to_string_lossy(), ESCAPED)))
+                .map(|part| format!("/{}", percent_encode(part.as_encoded_bytes(), ESCAPED)))
                 .collect();
             let is_index = inner.file_stem().is_some_and(|stem| stem == "index");
             sink.url(if is_index { &url[..=url.rfind('/').unwrap_or(0)] } else { &url }, Some(entry.path()));
@@ -69,8 +69,13 @@ pub fn has_noindex(page: &Path) -> std::io::Result<bool> {
         };
         **tag.name == *b"meta"
             && ["robots", "googlebot", "bingbot"].contains(&value(b"name").trim())
-            && value(b"content").split([',', ' ']).any(|word| matches!(word, "noindex" | "none"))
+            && value(b"content").split([',', ';']).any(is_noindex)
     }))
+}
+
+/// `max-image-preview: none` is not `none`.
+fn is_noindex(directive: &str) -> bool {
+    directive.trim() == "none" || directive.split_whitespace().any(|word| word == "noindex")
 }
 
 /// The paths that `pattern` matches, from `base`. A path that exists, or has no wildcard, stands for itself.

@@ -4,24 +4,14 @@ use std::io::BufRead;
 
 use anyhow::{Result, ensure};
 
-use super::Sink;
+use super::{LONGEST_ROW, Sink, is_heading};
 
-/// Far above any real URL. It bounds memory on a file with no line ends.
-pub const LONGEST_ROW: usize = 1 << 20;
-
-pub fn read(text: &mut dyn BufRead, sink: &mut Sink<'_>) -> Result<()> {
+pub fn read(mut text: impl BufRead, sink: &mut Sink<'_>) -> Result<()> {
     let (mut unfinished, before) = (Vec::new(), sink.tally.urls);
     let mut row = |bytes: &[u8]| match bytes.trim_ascii() {
         [] | [b'#', ..] => {}
         [b'"', quoted @ .., b'"'] if quoted.contains(&b'/') => sink.cell(quoted),
-        // A title or a column name.
-        heading
-            if sink.tally.urls == before
-                && (!heading.contains(&b'/')
-                    || heading
-                        .split(|&byte| byte == b'/')
-                        .next()
-                        .is_some_and(|start| start.contains(&b' '))) => {}
+        heading if sink.tally.urls == before && is_heading(heading) => {}
         url => sink.cell(url),
     };
     loop {
@@ -35,14 +25,19 @@ pub fn read(text: &mut dyn BufRead, sink: &mut Sink<'_>) -> Result<()> {
             if unfinished.is_empty() {
                 row(&chunk[start..end]);
             } else {
-                unfinished.extend_from_slice(&chunk[start..end]);
+                extend(&mut unfinished, &chunk[start..end])?;
                 row(&std::mem::take(&mut unfinished));
             }
             start = end + 1;
         }
-        unfinished.extend_from_slice(&chunk[start..]);
-        ensure!(unfinished.len() <= LONGEST_ROW, "a line is longer than the limit of 1 MiB");
+        extend(&mut unfinished, &chunk[start..])?;
         let length = chunk.len();
         text.consume(length);
     }
+}
+
+fn extend(line: &mut Vec<u8>, more: &[u8]) -> Result<()> {
+    line.extend_from_slice(more);
+    ensure!(line.len() <= LONGEST_ROW, "a line is longer than the limit of 1 MiB");
+    Ok(())
 }

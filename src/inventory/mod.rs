@@ -5,19 +5,24 @@ mod list;
 mod sitemap;
 mod table;
 
-use std::io::{BufRead, BufReader, Cursor, Read};
+use std::io::{BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use foldhash::HashSet;
 use url::Url;
 
 pub use folder::{expand_glob, has_noindex};
 
 use crate::pattern;
 use crate::source::{Http, Reach, Workspace, shown};
+use crate::words::code;
 
 /// The sitemap protocol's limit, unpacked.
 const SITEMAP_LIMIT: u64 = 50 << 20;
+
+/// Far above any real row. It bounds memory on a file with no line ends.
+const LONGEST_ROW: usize = 1 << 20;
 
 /// How much of the start decides the format.
 const SNIFFED: u64 = 64 << 10;
@@ -77,13 +82,16 @@ impl Sink<'_> {
     /// Takes a cell that should be a URL.
     fn cell(&mut self, bytes: &[u8]) {
         match str::from_utf8(bytes).map(str::trim) {
+            Ok(text) if is_url(text) && is_several(text) => {
+                self.unreadable(format!("{}, which holds more than one value", code(text)))
+            }
             Ok(url) if is_url(url) => self.url(url, None),
             Ok(text) => {
-                self.unreadable(format!("{}, which is no path or full URL", crate::words::code(text)))
+                self.unreadable(format!("{}, which is no path or full URL", code(text)))
             }
             Err(_) => self.unreadable(format!(
                 "{}, which is not UTF-8",
-                crate::words::code(String::from_utf8_lossy(bytes))
+                code(String::from_utf8_lossy(bytes))
             )),
         }
     }
@@ -100,13 +108,23 @@ pub fn is_url(text: &str) -> bool {
     text.starts_with('/') || pattern::is_absolute_url(text)
 }
 
+/// A space may be part of a URL, but not a tab, a line end or a space before another URL.
+fn is_several(text: &str) -> bool {
+    text.bytes().fold(false, |found, byte| found | (byte <= b' '))
+        && (text.contains(['\t', '\n', '\r']) || text.split(' ').skip(1).any(|word| word.len() > 1 && is_url(word)))
+}
+
+/// Whether text above the first URL is a title or a column's name, and not a URL that lacks its start.
+fn is_heading(text: &[u8]) -> bool {
+    let first_word = text.split(|byte| byte.is_ascii_whitespace()).next().unwrap_or_default();
+    !first_word.iter().any(|byte| matches!(byte, b'/' | b'.'))
+}
+
 impl Reader<'_> {
     pub fn read(&self, origin: &Origin, visit: Visit<'_>) -> Result<Tally> {
         let mut sink = Sink { visit, tally: Tally::default() };
         let (children, reach) = self.one(origin, Reach::PrivateToo, &mut sink)?;
-        for child in children {
-            let child =
-                self.locate(origin, &child).with_context(|| format!("cannot read {}", origin.name()))?;
+        for child in self.locate(origin, &children).with_context(|| format!("cannot read {}", origin.name()))? {
             let (nested, _) = self.one(&child, reach, &mut sink)?;
             ensure!(
                 nested.is_empty(),
@@ -145,30 +163,36 @@ impl Reader<'_> {
         read().with_context(|| format!("cannot read {}", origin.name()))
     }
 
-    /// A local index usually has its sitemaps beside it, not yet deployed.
-    fn locate(&self, index: &Origin, child: &str) -> Result<Origin> {
-        let url = Url::parse(child)
-            .ok()
-            .filter(|_| pattern::is_absolute_url(child))
-            .with_context(|| format!("`{child}` is no full URL"))?;
-        if let Origin::Path(path, real) = index {
-            let (decoded, workspace) = (
-                percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy(),
-                self.workspace.of(real),
-            );
-            let mut endings =
-                decoded.match_indices('/').map(|(at, _)| path.with_file_name(&decoded[at + 1..]));
-            let found = endings.find_map(|beside| {
-                Some((
-                    workspace.confine(&beside).ok().filter(|found| found.is_file() && found != real)?,
-                    beside,
-                ))
-            });
-            if let Some((real, path)) = found.filter(|_| url.query().is_none()) {
-                return Ok(Origin::Path(path, real));
-            }
+    /// Where each sitemap of an index is, once however often it is listed.
+    fn locate(&self, index: &Origin, children: &[String]) -> Result<Vec<Origin>> {
+        let (mut seen, mut located) = (HashSet::default(), Vec::new());
+        for child in children.iter().filter(|&child| seen.insert(child)) {
+            let url = Url::parse(child).ok().filter(|_| pattern::is_absolute_url(child));
+            let url = url.with_context(|| format!("{} is no full URL", code(child)))?;
+            located.push((self.beside(index, &url), url));
         }
-        Ok(Origin::Url(url))
+        // `/blog/pages.xml` is not the file `pages.xml` if `/pages.xml` is.
+        let mut nearest_first: Vec<_> = located.iter_mut().collect();
+        nearest_first.sort_by_key(|(_, url)| url.path().matches('/').count());
+        let mut taken = HashSet::default();
+        for (file, _) in nearest_first {
+            file.take_if(|(_, real)| !taken.insert(real.clone()));
+        }
+        let origin = |(file, url): (Option<_>, _)| file.map_or(Origin::Url(url), |(path, real)| Origin::Path(path, real));
+        Ok(located.into_iter().map(origin).collect())
+    }
+
+    /// A local index usually has its sitemaps beside it, not yet deployed.
+    fn beside(&self, index: &Origin, child: &Url) -> Option<(PathBuf, PathBuf)> {
+        const MOST_FOLDERS: usize = 16;
+        let (Origin::Path(path, real), None) = (index, child.query()) else { return None };
+        let decoded = percent_encoding::percent_decode_str(child.path()).decode_utf8_lossy();
+        let workspace = self.workspace.of(real);
+        decoded.match_indices('/').take(MOST_FOLDERS).find_map(|(at, _)| {
+            let beside = path.with_file_name(&decoded[at + 1..]);
+            let found = workspace.confine(&beside).ok().filter(|found| found.is_file() && found != real)?;
+            Some((beside, found))
+        })
     }
 }
 
@@ -188,6 +212,7 @@ fn stream<'r>(reader: impl Read + 'r, origin: &Origin, sink: &mut Sink<'_>) -> R
         encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
     let (start, text) = peek(text, SNIFFED)?;
     ensure!(!start.starts_with(b"PK\x03\x04"), "it is a zip or Excel file; unpack it, or export it as CSV");
+    ensure!(!start.iter().take(4).any(|&byte| byte == 0), "it is binary, or UTF-16 with no BOM; save it as UTF-8");
     let is_xml = start.trim_ascii_start().starts_with(b"<");
     let mut text = BufReader::with_capacity(
         SNIFFED as usize,
@@ -196,7 +221,7 @@ fn stream<'r>(reader: impl Read + 'r, origin: &Origin, sink: &mut Sink<'_>) -> R
     let outcome = match table::Layout::of(&start, &origin.name()) {
         _ if is_xml => sitemap::read(&mut text, sink),
         Some(layout) => table::read(&mut text, &layout, sink).map(|()| Vec::new()),
-        None => list::read(&mut text as &mut dyn BufRead, sink).map(|()| Vec::new()),
+        None => list::read(&mut text, sink).map(|()| Vec::new()),
     };
     ensure!(text.get_ref().limit() > 0, "it is larger than the limit of 50 MiB unpacked");
     outcome

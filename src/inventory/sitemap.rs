@@ -14,7 +14,9 @@ pub fn read(text: impl BufRead, sink: &mut Sink<'_>) -> Result<Vec<String>> {
     const DEEPEST: usize = 64;
     let mut xml = quick_xml::Reader::from_reader(text);
     xml.config_mut().allow_dangling_amp = true;
+    xml.config_mut().expand_empty_elements = true;
     let (mut buffer, mut open, mut value, mut sitemaps) = (Vec::new(), Vec::new(), String::new(), Vec::new());
+    let mut has_url = false;
     loop {
         buffer.clear();
         match xml.read_event_into(&mut buffer).context("it is not well-formed XML in UTF-8")? {
@@ -23,10 +25,14 @@ pub fn read(text: impl BufRead, sink: &mut Sink<'_>) -> Result<Vec<String>> {
                 ensure!(element != Element::WebPage, "it is a web page, not a sitemap");
                 ensure!(open.len() < DEEPEST, "it nests deeper than any sitemap");
                 atom_link(&tag, open.last().copied(), sink);
+                has_url = match element {
+                    Element::Page | Element::Sitemap => false,
+                    Element::PageUrl | Element::SitemapUrl => true,
+                    _ => has_url,
+                };
                 open.push(element);
                 value.clear();
             }
-            Event::Empty(tag) => atom_link(&tag, open.last().copied(), sink),
             Event::Text(text) => value.push_str(&text),
             Event::CData(text) => value.push_str(&text),
             Event::GeneralRef(entity) => {
@@ -38,6 +44,9 @@ pub fn read(text: impl BufRead, sink: &mut Sink<'_>) -> Result<Vec<String>> {
             }
             Event::End(_) => match open.pop() {
                 Some(Element::PageUrl) => sink.cell(value.as_bytes()),
+                Some(Element::Page | Element::Sitemap) if !has_url && open.len() == 1 => {
+                    sink.unreadable("an entry with no `<loc>`".into())
+                }
                 Some(Element::SitemapUrl) if sitemaps.len() == MOST_SITEMAPS => {
                     bail!("it lists more than 50,000 sitemaps")
                 }

@@ -1,4 +1,4 @@
-//! Files at a git revision. Names reach git on its standard input, so none is ever taken for an option.
+//! Files at a git revision. A name reaches git on its standard input or behind a commit's id, so none is ever taken for an option.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
@@ -88,7 +88,16 @@ impl Git {
 
     /// `path` counts from the repository's root.
     pub fn read(&mut self, revision: &Revision, path: &str) -> Result<Option<Vec<u8>>> {
-        Ok(self.object(&format!("{}:{path}", revision.0), "blob")?.map(|blob| blob.bytes))
+        let name = format!("{}:{path}", revision.0);
+        let blob = self.object(&name, "blob")?;
+        // git says `missing` as well for a file that the commit lists but a partial or damaged clone lacks.
+        if blob.is_none() {
+            let id = command(&self.folder, &["rev-parse", "--verify", "--quiet", &name]).output()?.stdout;
+            let id = String::from_utf8_lossy(id.trim_ascii());
+            let is_lost = !id.is_empty() && !command(&self.folder, &["cat-file", "-e", &id]).output()?.status.success();
+            ensure!(!is_lost, "this clone lacks the contents of {path}\nhelp: fetch the revision without `--filter`");
+        }
+        Ok(blob.map(|blob| blob.bytes))
     }
 
     /// The name that `path` had at `revision`, if git sees a rename.

@@ -148,9 +148,9 @@ impl Http {
                     return Ok(Fetched { body, content_type, redirects, reach });
                 }
                 (code, _) => {
-                    let retry_after = header("retry-after")
-                        .and_then(|seconds| seconds.trim().parse().ok())
-                        .map(Duration::from_secs);
+                    // A date is taken for a long wait.
+                    let retry_after =
+                        header("retry-after").map(|wait| wait.trim().parse().map_or(Duration::MAX, Duration::from_secs));
                     return Err(Failure::Status { code, retry_after });
                 }
             }

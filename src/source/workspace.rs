@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::file::File;
 
@@ -25,19 +25,32 @@ impl Workspace {
 
     /// The workspace of a file that the user named, which may lie in another repository.
     pub fn of(&self, path: &Path) -> Self {
-        let folder = self.current.join(path).parent().and_then(|folder| folder.canonicalize().ok());
-        match folder.filter(|_| !self.is_named_inside(path)) {
-            Some(folder) => Self { current: self.current.clone(), root: root_above(&folder) },
-            None => self.clone(),
-        }
+        let folder = || self.current.join(path).parent()?.canonicalize().ok().map(|folder| root_above(&folder));
+        let root = self.root_by_name(path).or_else(folder).unwrap_or_else(|| self.root.clone());
+        Self { current: self.current.clone(), root }
     }
 
     pub fn is_repository(&self) -> bool {
         self.root.join(".git").exists()
     }
 
-    fn is_named_inside(&self, path: &Path) -> bool {
-        tidy(&self.current.join(path)).starts_with(&self.root)
+    /// The root that `path` seems to lie in. A link on the way from there is not followed, as a stranger may plant one.
+    fn root_by_name(&self, path: &Path) -> Option<PathBuf> {
+        let absolute = tidy(&self.current.join(path));
+        let own = absolute.starts_with(&self.root).then(|| self.root.clone());
+        if own.is_some() && self.is_repository() {
+            return own;
+        }
+        let mut root: Option<PathBuf> = None;
+        let folders: Vec<&Path> = absolute.ancestors().skip(1).collect();
+        for folder in folders.into_iter().rev().filter(|folder| folder.join(".git").exists()) {
+            // The innermost repository counts, unless a link leads out to it.
+            let real = folder.canonicalize().ok()?;
+            if root.as_ref().or(own.as_ref()).is_none_or(|outer| real.starts_with(outer)) {
+                root = Some(real);
+            }
+        }
+        root.or(own)
     }
 
     /// The real place of `path`, which need not exist yet, if neither `..` nor a link takes it outside.
@@ -47,7 +60,14 @@ impl Workspace {
             absolute.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok()).unwrap_or(&absolute);
         let real =
             existing.canonicalize().with_context(|| format!("cannot follow the link {}", path.display()))?;
-        let real = tidy(&real.join(absolute.strip_prefix(existing)?));
+        let rest = absolute.strip_prefix(existing)?;
+        // Tidied, `missing/../link` would name a link that has not been followed.
+        ensure!(
+            !rest.components().any(|part| part == Component::ParentDir),
+            "{} leads through a folder that does not exist",
+            path.display()
+        );
+        let real = tidy(&real.join(rest));
         // `.git` can hold the credentials of a CI job.
         let is_git = |part: Component<'_>| part.as_os_str().eq_ignore_ascii_case(".git");
         if !real.strip_prefix(&self.root).is_ok_and(|inner| !inner.components().any(is_git)) {
@@ -58,9 +78,10 @@ impl Workspace {
 
     /// Confines a path from the command line only if it seems to lie inside, where a stranger could plant a link.
     pub fn resolve_named(&self, path: &Path) -> Result<PathBuf> {
-        let is_plantable =
-            self.is_named_inside(path) && !path.components().any(|part| part.as_os_str() == ".git");
-        if is_plantable { self.confine(path) } else { Ok(self.current.join(path)) }
+        match self.root_by_name(path).filter(|_| !path.components().any(|part| part.as_os_str() == ".git")) {
+            Some(root) => Self { current: self.current.clone(), root }.confine(path),
+            None => Ok(self.current.join(path)),
+        }
     }
 
     /// The path from the root, as git and CI write it.
