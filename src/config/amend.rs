@@ -40,7 +40,11 @@ impl Amendment<'_> {
     fn edits(&self, root: &Node) -> Option<Vec<Edit>> {
         let opens_with = |node: &Node, byte| self.file.bytes.get(node.span.start) == Some(&byte);
         let Some((key, list)) = root.pairs().iter().find(|(key, _)| key.key_name() == "accept") else {
-            return Some(vec![if opens_with(root, b'{') { self.first_key(root) } else { self.last_key(root)? }]);
+            return Some(vec![if opens_with(root, b'{') {
+                self.first_key(root)
+            } else {
+                self.last_key(root)?
+            }]);
         };
         match &list.value {
             Value::List(items) if opens_with(root, b'{') => self.in_brackets(list, items),
@@ -62,7 +66,12 @@ impl Amendment<'_> {
         let document_end = file::lines(&self.file.bytes, self.file.line_at(root.span.start).start)
             .find(|line| self.file.bytes[line.clone()].starts_with(b"..."))
             .map_or(self.file.bytes.len(), |line| line.start);
-        Some(self.insert_lines(document_end, format!("\n{indent}accept:\n{}", self.items(&format!("{indent}  ")))))
+        Some(
+            self.insert_lines(
+                document_end,
+                format!("\n{indent}accept:\n{}", self.items(&format!("{indent}  "))),
+            ),
+        )
     }
 
     /// The list is `[]`, `~`, `null` or nothing.
@@ -86,7 +95,8 @@ impl Amendment<'_> {
     fn in_brackets(&self, list: &Node, items: &[Node]) -> Option<Vec<Edit>> {
         let (mut edits, mut end, mut needs_comma) = (Vec::new(), list.span.start + 1, false);
         for (item, &is_stale) in items.iter().zip(self.is_stale) {
-            let closed = self.past(item.span.end, b'}').or_else(|| self.past(self.past(item.span.end, b',')?, b'}'));
+            let closed =
+                self.past(item.span.end, b'}').or_else(|| self.past(self.past(item.span.end, b',')?, b'}'));
             let closed = closed.unwrap_or(item.span.end);
             let comma = self.past(closed, b',');
             end = comma.unwrap_or(closed);
@@ -98,7 +108,13 @@ impl Amendment<'_> {
         }
         if !self.new.is_empty() {
             let is_first = self.is_stale.iter().all(|&is_stale| is_stale);
-            let lead = if needs_comma { ", " } else if is_first { "" } else { " " };
+            let lead = if needs_comma {
+                ", "
+            } else if is_first {
+                ""
+            } else {
+                " "
+            };
             edits.push(Edit::new(end..end, format!("{lead}{}", self.inline_items())));
         }
         Some(edits)
@@ -113,7 +129,11 @@ impl Amendment<'_> {
         if !self.new.is_empty() {
             let items = self.items(&self.indent(last.start));
             let is_replaced = self.is_stale.last() == Some(&true);
-            edits.push(if is_replaced { Edit::new(last.end..last.end, items) } else { self.insert_lines(last.end, items) });
+            edits.push(if is_replaced {
+                Edit::new(last.end..last.end, items)
+            } else {
+                self.insert_lines(last.end, items)
+            });
         } else if edits.len() == items.len() {
             let line = spare_key.map(|key| self.file.whole_line_at(key.span.start));
             let bare = line.filter(|line| !self.file.bytes[line.clone()].contains(&b'#'));
@@ -125,7 +145,9 @@ impl Amendment<'_> {
     /// From the line of the item's dash to the last that is indented further, but for comments after it.
     fn item_lines(&self, item: &Node) -> Option<Span> {
         let content = |line: &Span| self.file.bytes[line.clone()].trim_ascii();
-        let above = |line: &Span| Some(self.file.line_at(line.start.checked_sub(1)?)).filter(|up| up.start < line.start);
+        let above = |line: &Span| {
+            Some(self.file.line_at(line.start.checked_sub(1)?)).filter(|up| up.start < line.start)
+        };
         let dash = std::iter::successors(Some(self.file.line_at(item.span.start)), above)
             .find(|line| content(line).starts_with(b"-"))?;
         let depth = self.indent(dash.start).len();

@@ -97,7 +97,10 @@ fn whole_path(text: &str, allow: bool, live: &[Url]) -> Result<String, (String, 
                 format!("write {}, or the full URL", code(format!("/{path}")))
             }
             _ if text.starts_with(['“', '‘', '„']) => "use straight quotes, `\"`".into(),
-            _ => format!("write {}; if it is the end of an item with a comma, quote it whole", code(format!("/{text}"))),
+            _ => format!(
+                "write {}; if it is the end of an item with a comma, quote it whole",
+                code(format!("/{text}"))
+            ),
         };
         return Err((format!("{} does not start with `/`, `*` or a scheme", code(text)), help));
     }

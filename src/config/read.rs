@@ -249,12 +249,7 @@ impl Reader {
             self.error(&empty.span, "this list of crawlers is empty", "remove the key to mean every crawler");
         }
         let crawlers = self.selectors(crawlers);
-        self.config.accepts.push(Accept {
-            is_added: added.is_some(),
-            directive,
-            crawlers,
-            span,
-        });
+        self.config.accepts.push(Accept { is_added: added.is_some(), directive, crawlers, span });
         Some(())
     }
 

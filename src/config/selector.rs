@@ -49,7 +49,9 @@ impl Selector {
             token if purpose(token).is_some() => {
                 refuse(format!("for the crawlers of a purpose, write `all:{token}`"))
             }
-            token if token.contains(['“', '”', '‘', '’', '„']) => refuse("use straight quotes, `\"`".into()),
+            token if token.contains(['“', '”', '‘', '’', '„']) => {
+                refuse("use straight quotes, `\"`".into())
+            }
             token
                 if token.contains([',', ';'])
                     || token.starts_with('-')

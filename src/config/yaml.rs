@@ -126,7 +126,10 @@ impl Node {
             Value::List(items) => items.iter_mut().collect(),
             Value::Map(pairs) => pairs.iter_mut().flat_map(|(key, value)| [key, value]).collect(),
             // YAML reads the crawler `008` as the number 8.
-            Value::Text(text) if file.bytes.get(self.span.start).is_some_and(u8::is_ascii_digit) && text.parse::<f64>().is_ok() => {
+            Value::Text(text)
+                if file.bytes.get(self.span.start).is_some_and(u8::is_ascii_digit)
+                    && text.parse::<f64>().is_ok() =>
+            {
                 return *text = file.text(self.span.clone()).into_owned();
             }
             Value::Null | Value::Text(_) => return,

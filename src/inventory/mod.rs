@@ -86,13 +86,10 @@ impl Sink<'_> {
                 self.unreadable(format!("{}, which holds more than one value", code(text)))
             }
             Ok(url) if is_url(url) => self.url(url, None),
-            Ok(text) => {
-                self.unreadable(format!("{}, which is no path or full URL", code(text)))
+            Ok(text) => self.unreadable(format!("{}, which is no path or full URL", code(text))),
+            Err(_) => {
+                self.unreadable(format!("{}, which is not UTF-8", code(String::from_utf8_lossy(bytes))))
             }
-            Err(_) => self.unreadable(format!(
-                "{}, which is not UTF-8",
-                code(String::from_utf8_lossy(bytes))
-            )),
         }
     }
 
@@ -111,7 +108,8 @@ pub fn is_url(text: &str) -> bool {
 /// A space may be part of a URL, but not a tab, a line end or a space before another URL.
 fn is_several(text: &str) -> bool {
     text.bytes().fold(false, |found, byte| found | (byte <= b' '))
-        && (text.contains(['\t', '\n', '\r']) || text.split(' ').skip(1).any(|word| word.len() > 1 && is_url(word)))
+        && (text.contains(['\t', '\n', '\r'])
+            || text.split(' ').skip(1).any(|word| word.len() > 1 && is_url(word)))
 }
 
 /// Whether text above the first URL is a title or a column's name, and not a URL that lacks its start.
@@ -124,7 +122,9 @@ impl Reader<'_> {
     pub fn read(&self, origin: &Origin, visit: Visit<'_>) -> Result<Tally> {
         let mut sink = Sink { visit, tally: Tally::default() };
         let (children, reach) = self.one(origin, Reach::PrivateToo, &mut sink)?;
-        for child in self.locate(origin, &children).with_context(|| format!("cannot read {}", origin.name()))? {
+        for child in
+            self.locate(origin, &children).with_context(|| format!("cannot read {}", origin.name()))?
+        {
             let (nested, _) = self.one(&child, reach, &mut sink)?;
             ensure!(
                 nested.is_empty(),
@@ -178,7 +178,9 @@ impl Reader<'_> {
         for (file, _) in nearest_first {
             file.take_if(|(_, real)| !taken.insert(real.clone()));
         }
-        let origin = |(file, url): (Option<_>, _)| file.map_or(Origin::Url(url), |(path, real)| Origin::Path(path, real));
+        let origin = |(file, url): (Option<_>, _)| {
+            file.map_or(Origin::Url(url), |(path, real)| Origin::Path(path, real))
+        };
         Ok(located.into_iter().map(origin).collect())
     }
 
@@ -212,7 +214,10 @@ fn stream<'r>(reader: impl Read + 'r, origin: &Origin, sink: &mut Sink<'_>) -> R
         encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
     let (start, text) = peek(text, SNIFFED)?;
     ensure!(!start.starts_with(b"PK\x03\x04"), "it is a zip or Excel file; unpack it, or export it as CSV");
-    ensure!(!start.iter().take(4).any(|&byte| byte == 0), "it is binary, or UTF-16 with no BOM; save it as UTF-8");
+    ensure!(
+        !start.iter().take(4).any(|&byte| byte == 0),
+        "it is binary, or UTF-16 with no BOM; save it as UTF-8"
+    );
     let is_xml = start.trim_ascii_start().starts_with(b"<");
     let mut text = BufReader::with_capacity(
         SNIFFED as usize,

@@ -70,7 +70,9 @@ impl Layout {
                 Some(1) if header.is_some_and(|at| names_url(&rows[at][0])) => return None,
                 width
                     if (is_named_so || width > Some(1))
-                        && rows[first..].iter().all(|other| other.len() > 1 || !other.iter().any(holds_url)) =>
+                        && rows[first..]
+                            .iter()
+                            .all(|other| other.len() > 1 || !other.iter().any(holds_url)) =>
                 {
                     0
                 }

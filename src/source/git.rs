@@ -94,8 +94,12 @@ impl Git {
         if blob.is_none() {
             let id = command(&self.folder, &["rev-parse", "--verify", "--quiet", &name]).output()?.stdout;
             let id = String::from_utf8_lossy(id.trim_ascii());
-            let is_lost = !id.is_empty() && !command(&self.folder, &["cat-file", "-e", &id]).output()?.status.success();
-            ensure!(!is_lost, "this clone lacks the contents of {path}\nhelp: fetch the revision without `--filter`");
+            let is_lost =
+                !id.is_empty() && !command(&self.folder, &["cat-file", "-e", &id]).output()?.status.success();
+            ensure!(
+                !is_lost,
+                "this clone lacks the contents of {path}\nhelp: fetch the revision without `--filter`"
+            );
         }
         Ok(blob.map(|blob| blob.bytes))
     }

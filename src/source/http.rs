@@ -149,8 +149,8 @@ impl Http {
                 }
                 (code, _) => {
                     // A date is taken for a long wait.
-                    let retry_after =
-                        header("retry-after").map(|wait| wait.trim().parse().map_or(Duration::MAX, Duration::from_secs));
+                    let retry_after = header("retry-after")
+                        .map(|wait| wait.trim().parse().map_or(Duration::MAX, Duration::from_secs));
                     return Err(Failure::Status { code, retry_after });
                 }
             }

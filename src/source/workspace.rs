@@ -25,7 +25,8 @@ impl Workspace {
 
     /// The workspace of a file that the user named, which may lie in another repository.
     pub fn of(&self, path: &Path) -> Self {
-        let folder = || self.current.join(path).parent()?.canonicalize().ok().map(|folder| root_above(&folder));
+        let folder =
+            || self.current.join(path).parent()?.canonicalize().ok().map(|folder| root_above(&folder));
         let root = self.root_by_name(path).or_else(folder).unwrap_or_else(|| self.root.clone());
         Self { current: self.current.clone(), root }
     }
