@@ -32,7 +32,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         let passes = diff("@old.txt @new.txt") == ExitCode::SUCCESS;
         assert_eq!(diff("@new.txt @old.txt") == ExitCode::SUCCESS, passes);
         if passes {
-            let [old, new] = [&old, &new].map(|text| Robots::parse(text.as_str()).policy(&Crawler::named(name)));
+            let [old, new] =
+                [&old, &new].map(|text| Robots::parse(text.as_str()).policy(&Crawler::named(name)));
             assert_eq!(URLS.iter().find(|url| old.allows(url) != new.allows(url)), None);
         }
     }

@@ -11,8 +11,12 @@ const EXPECTATIONS: &[u8] = b"expect: [{crawlers: all, must-allow: [/, /shop/*],
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [new, old, urls] = parts(input);
     let urls = if urls.is_empty() { b"/" } else { urls };
-    let folder =
-        Folder::with(&[("robots.txt", new), ("old.txt", old), ("urls", urls), ("robotslint.yaml", EXPECTATIONS)]);
+    let folder = Folder::with(&[
+        ("robots.txt", new),
+        ("old.txt", old),
+        ("urls", urls),
+        ("robotslint.yaml", EXPECTATIONS),
+    ]);
     folder.run("diff @old.txt @robots.txt");
     let reports = FORMATS.map(|format| format!("--report {format}=@{format}")).join(" ");
     let check = "check --config @robotslint.yaml --against @old.txt --urls @urls --offline --verbose";

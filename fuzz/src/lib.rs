@@ -24,7 +24,10 @@ impl Folder {
 
     /// Runs arguments that are parted by spaces, in which `@` stands for this folder.
     pub fn run(&self, line: &str) -> ExitCode {
-        assert!(line.starts_with("diff ") || line.contains(" --offline"), "a fuzzed input must not be fetched");
+        assert!(
+            line.starts_with("diff ") || line.contains(" --offline"),
+            "a fuzzed input must not be fetched"
+        );
         let folder = format!("{}/", self.0.path().display());
         let arguments = line.split(' ').map(|argument| OsString::from(argument.replace('@', &folder)));
         robotslint::run(std::iter::once("robotslint".into()).chain(arguments))

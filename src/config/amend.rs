@@ -95,9 +95,7 @@ impl Amendment<'_> {
     fn in_brackets(&self, list: &Node, items: &[Node]) -> Option<Vec<Edit>> {
         let (mut edits, mut end, mut needs_comma) = (Vec::new(), list.span.start + 1, false);
         for (item, &is_stale) in items.iter().zip(self.is_stale) {
-            let closed =
-                self.past(item.span.end, b'}').or_else(|| self.past(self.past(item.span.end, b',')?, b'}'));
-            let closed = closed.unwrap_or(item.span.end);
+            let closed = self.closed(item)?;
             let comma = self.past(closed, b',');
             end = comma.unwrap_or(closed);
             if is_stale {
@@ -118,6 +116,15 @@ impl Amendment<'_> {
             edits.push(Edit::new(end..end, format!("{lead}{}", self.inline_items())));
         }
         Some(edits)
+    }
+
+    /// The end of an item in brackets, whose span stops at its last scalar.
+    fn closed(&self, item: &Node) -> Option<usize> {
+        if self.file.bytes.get(item.span.start) != Some(&b'{') {
+            return Some(item.span.end);
+        }
+        let step = |&end: &usize| b"],:".iter().find_map(|&byte| self.past(end, byte));
+        self.past(std::iter::successors(Some(item.span.end), step).last()?, b'}')
     }
 
     /// `spare_key` is the list's key, if the file can do without it.
@@ -156,7 +163,9 @@ impl Amendment<'_> {
             .filter(|line| !matches!(content(line), [] | [b'#', ..]))
             .take_while(|line| self.indent(line.start).len() > depth)
             .last();
-        Some(dash.start..self.file.whole_line_at(last.unwrap_or(dash).start).end)
+        // In a block scalar, a line that starts with `#` is text.
+        let text_end = self.file.bytes[..item.span.end].trim_ascii_end().len();
+        Some(dash.start..self.file.whole_line_at(last.unwrap_or(dash).end.max(text_end)).end)
     }
 
     fn items(&self, indent: &str) -> String {

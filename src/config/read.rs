@@ -61,7 +61,11 @@ impl Reader {
     ) -> Option<[Option<&'n Node>; N]> {
         let known = || format!("the keys here are {}", words::list(&keys.map(code), N));
         let Value::Map(pairs) = &node.value else {
-            self.error(&node.span, "expected `key: value` pairs", known());
+            let help = match &node.value {
+                Value::Text(text) if text.contains('\u{A0}') => yaml::NO_BREAK_HELP.into(),
+                _ => known(),
+            };
+            self.error(&node.span, "expected `key: value` pairs", help);
             return None;
         };
         let (mut values, mut is_sound) = ([None; N], true);

@@ -12,6 +12,9 @@ use crate::check::{Check, Diagnostic};
 use crate::file::{File, Place, Span};
 use crate::words::{self, code};
 
+pub const NO_BREAK_HELP: &str =
+    "the file holds no-break spaces, as text copied from a web page does; type plain ones";
+
 #[derive(Debug)]
 pub struct Node {
     pub value: Value,
@@ -63,26 +66,30 @@ fn syntax_error(file: &Arc<File>, text: &str, error: &Error) -> Diagnostic {
     let line = file.text(file.line_at(at));
     let rendered = error.render_with_formatter(&UserMessageFormatter);
     let said = words::shortened(rendered.rsplit_once(" at line ").map_or(&rendered, |(said, _)| said), 200);
+    let too_much = || {
+        (
+            "this file nests or repeats more than the limits allow".into(),
+            "write the lists out, without aliases",
+        )
+    };
     let (message, help) = match error.original_error() {
         Error::DuplicateMappingKey { key, .. } => given_twice(key.as_deref().unwrap_or_default()),
         Error::MultipleDocuments { .. } => {
             ("this file holds several YAML documents".into(), "remove the `---`, and give each key once")
         }
-        Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => (
-            "this file nests or repeats more than the limits allow".into(),
-            "write the lists out, without aliases",
-        ),
+        Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => too_much(),
+        _ if said.contains("recursion limit") => too_much(),
         _ if found == '*' || line.trim_end().ends_with(" *") => {
             ("YAML reads a leading `*` as an alias".into(), "quote it, as in `\"*\"` or `\"*.pdf\"`")
         }
-        _ => (format!("invalid YAML: {said}"), syntax_help(text, &line)),
+        _ => (format!("invalid YAML: {said}"), syntax_help(text, &line, &said)),
     };
     let end = (at + found.len_utf8()).min(file.bytes.len());
     Diagnostic::new(Check::InvalidConfig, Place::new(file, at..end), message).help(help)
 }
 
-/// The likely slip, given the file and the line where the parser stopped.
-fn syntax_help(text: &str, line: &str) -> &'static str {
+/// The likely slip, given the file, the line where the parser stopped and what it said.
+fn syntax_help(text: &str, line: &str, said: &str) -> &'static str {
     let has_line = |start| text.split(['\n', '\r']).any(|line| line.starts_with(start));
     if has_line("<<<<<<< ") {
         "resolve the merge conflict"
@@ -90,10 +97,10 @@ fn syntax_help(text: &str, line: &str) -> &'static str {
         "remove the lines of backticks, which are Markdown"
     } else if text.contains('\0') {
         "save the file as UTF-8"
-    } else if line.trim_start_matches(' ').starts_with('\t') {
+    } else if line.trim_start_matches(' ').starts_with('\t') || said.ends_with("a tab") {
         "indent with spaces, not tabs"
     } else if text.contains(":\u{A0}") || text.contains("-\u{A0}") || has_line("\u{A0}") {
-        "the file holds no-break spaces, as text copied from a web page does; type plain ones"
+        NO_BREAK_HELP
     } else if line.matches(": ").count() > 1 {
         "if the value holds a colon and a space, quote it"
     } else {

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use ureq::http::{HeaderName, HeaderValue, Response};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::unversioned::transport::DefaultConnector;
-use ureq::{Agent, Body};
+use ureq::{Agent, Body, Proxy, ProxyProtocol};
 use url::{Origin, Url};
 
 use super::guard::{Guard, Reach, Refused};
@@ -71,6 +71,31 @@ pub fn shown(url: &Url) -> String {
     let mut url = url.clone();
     _ = (url.set_password(None), url.set_username(""));
     url.into()
+}
+
+/// ureq would take the first variable that is set, whatever the scheme.
+fn proxy_for(url: &Url) -> Result<Option<Proxy>, Failure> {
+    let names = [url.scheme(), "all"].map(|kind| format!("{kind}_proxy"));
+    let mut names = names.into_iter().flat_map(|name| [name.clone(), name.to_uppercase()]);
+    let set =
+        names.find_map(|name| Some((std::env::var(&name).ok().filter(|value| !value.is_empty())?, name)));
+    let is_exempt =
+        Proxy::try_from_env().is_some_and(|any| url.as_str().parse().is_ok_and(|uri| any.is_no_proxy(&uri)));
+    let Some((value, name)) = set.filter(|_| !is_exempt) else { return Ok(None) };
+    match Proxy::new(&value) {
+        Ok(proxy) if matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https) => {
+            Ok(Some(proxy))
+        }
+        _ => Err(Failure::Refused(format!("`{name}` is not the URL of an HTTP or HTTPS proxy"))),
+    }
+}
+
+fn tls_failure(error: &dyn std::fmt::Display) -> String {
+    let why = format!("TLS failed: {error}");
+    if why.contains("UnknownIssuer") {
+        return why + "; to trust a company's CA, install it or, on Linux, name it in SSL_CERT_FILE";
+    }
+    why
 }
 
 impl Http {
@@ -180,6 +205,7 @@ impl Http {
         let config = Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
+            .proxy(proxy_for(url)?)
             .timeout_global(Some(time_left))
             .user_agent(concat!("robotslint/", env!("CARGO_PKG_VERSION")))
             .tls_config(tls.build());
@@ -203,9 +229,9 @@ impl Http {
                 (format!("it timed out after {}", humantime::format_duration(self.timeout)), true)
             }
             Error::HostNotFound => ("its host name was not found".into(), true),
-            Error::Rustls(error) => (format!("TLS failed: {error}"), false),
+            Error::Rustls(error) => (tls_failure(&error), false),
             Error::Io(error) if error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => {
-                (format!("TLS failed: {error}"), false)
+                (tls_failure(&error), false)
             }
             Error::Io(error) if error.kind() == ErrorKind::UnexpectedEof => {
                 ("the answer was cut short".into(), true)

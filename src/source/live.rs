@@ -121,6 +121,8 @@ fn impostor(robots: &Robots) -> Option<&'static str> {
 
 fn unreachable(file: &Arc<File>, failure: &Failure) -> Diagnostic {
     let crawlers_do = match failure {
+        // The user's own proxy said so.
+        Failure::Status { code: 407, .. } => None,
         Failure::Status { code: 429 | 500.., .. } | Failure::Network { .. } => {
             Some("a crawler that gets this answer stops crawling the site, or goes by its last copy")
         }

@@ -25,9 +25,11 @@ impl Workspace {
 
     /// The workspace of a file that the user named, which may lie in another repository.
     pub fn of(&self, path: &Path) -> Self {
-        let folder =
-            || self.current.join(path).parent()?.canonicalize().ok().map(|folder| root_above(&folder));
-        let root = self.root_by_name(path).or_else(folder).unwrap_or_else(|| self.root.clone());
+        let folder = || self.current.join(path).parent()?.canonicalize().ok();
+        self.around(path).or_else(|| Some(self.at(root_above(&folder()?)))).unwrap_or_else(|| self.clone())
+    }
+
+    fn at(&self, root: PathBuf) -> Self {
         Self { current: self.current.clone(), root }
     }
 
@@ -35,12 +37,12 @@ impl Workspace {
         self.root.join(".git").exists()
     }
 
-    /// The root that `path` seems to lie in. A link on the way from there is not followed, as a stranger may plant one.
-    fn root_by_name(&self, path: &Path) -> Option<PathBuf> {
+    /// The workspace that `path` seems to lie in. A link on the way from there is not followed, as a stranger may plant one.
+    fn around(&self, path: &Path) -> Option<Self> {
         let absolute = tidy(&self.current.join(path));
         let own = absolute.starts_with(&self.root).then(|| self.root.clone());
         if own.is_some() && self.is_repository() {
-            return own;
+            return Some(self.clone());
         }
         let mut root: Option<PathBuf> = None;
         let folders: Vec<&Path> = absolute.ancestors().skip(1).collect();
@@ -51,7 +53,7 @@ impl Workspace {
                 root = Some(real);
             }
         }
-        root.or(own)
+        root.or(own).map(|root| self.at(root))
     }
 
     /// The real place of `path`, which need not exist yet, if neither `..` nor a link takes it outside.
@@ -79,8 +81,8 @@ impl Workspace {
 
     /// Confines a path from the command line only if it seems to lie inside, where a stranger could plant a link.
     pub fn resolve_named(&self, path: &Path) -> Result<PathBuf> {
-        match self.root_by_name(path).filter(|_| !path.components().any(|part| part.as_os_str() == ".git")) {
-            Some(root) => Self { current: self.current.clone(), root }.confine(path),
+        match self.around(path).filter(|_| !path.components().any(|part| part.as_os_str() == ".git")) {
+            Some(workspace) => workspace.confine(path),
             None => Ok(self.current.join(path)),
         }
     }
@@ -105,7 +107,11 @@ impl Workspace {
             size => read_limited(file, limit, size),
         });
         let bytes = bytes.with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(File::new(tidy(path).to_string_lossy(), self.repository_path(real), bytes))
+        Ok(File::new(
+            tidy(path).to_string_lossy(),
+            self.around(path).as_ref().unwrap_or(self).repository_path(real),
+            bytes,
+        ))
     }
 
     pub fn read_named(&self, path: &Path, limit: u64) -> Result<Arc<File>> {

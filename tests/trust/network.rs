@@ -209,6 +209,10 @@ fn a_proxy_is_used_unless_the_host_is_exempt() {
     check(&[("http_proxy", &closed)]).exits(1).says("407").never_says("hunter2");
     // A proxy for HTTPS alone is not one for HTTP.
     check(&[("HTTPS_PROXY", &closed)]).exits(0);
+    check(&[("ALL_PROXY", &closed.replace("http", "socks5"))])
+        .exits(1)
+        .says("`ALL_PROXY` is not")
+        .never_says("hunter2");
 }
 
 #[test]

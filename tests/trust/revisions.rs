@@ -44,11 +44,16 @@ fn a_file_that_the_clone_lacks_is_not_a_new_file() {
 }
 
 #[test]
-fn a_checkout_below_the_current_folder_is_asked_itself() {
+fn the_repository_of_the_file_is_asked_and_not_that_of_the_current_folder() {
     let sandbox = Sandbox::with(&[("site/robots.txt", OPEN)]);
     for step in ["init", "add --all", "commit --message=first"] {
         sandbox.git(&["-C", "site"].into_iter().chain(step.split(' ')).collect::<Vec<_>>());
     }
     sandbox.write("site/robots.txt", GUARDED);
     assert_eq!(sandbox.findings("check --base HEAD"), ["undeclared-change:error@2"]);
+    let path = sandbox.path("site/robots.txt").display().to_string();
+    Sandbox::repository(&[])
+        .run_with(&["check", "--base=HEAD", &path], b"")
+        .exits(1)
+        .says("undeclared-change");
 }

@@ -30,11 +30,9 @@ fn assert_inert(format: &str, run: &Run) {
         }
         "markdown" => {
             let live = outside_code(&run.stdout);
-            assert!(
-                ["<img", "[a](b)", "@team"].iter().all(|markup| !live.contains(markup)),
-                "{}",
-                run.stdout
-            );
+            let is_markup =
+                |line: &&str| ["<img", "[a](b)", "@team"].iter().any(|markup| line.contains(markup));
+            assert_eq!(live.lines().find(is_markup), None);
         }
         _ => {}
     }
@@ -47,7 +45,7 @@ fn outside_code(mut markdown: &str) -> String {
     while let Some(first) = markdown.chars().next() {
         let opening = ticks(markdown);
         let rest = &markdown[opening.max(first.len_utf8())..];
-        let is_fence = opening >= 3 && live.ends_with('\n');
+        let is_fence = opening >= 3 && live.trim_end_matches(' ').ends_with('\n');
         let reach = if is_fence { rest } else { rest.split('\n').next().unwrap() };
         let closing = reach
             .match_indices('`')

@@ -26,6 +26,7 @@ fn serve(issuer: &Authority, host: &str, last_year: i32, answer: Vec<u8>) -> Str
     let (key, mut params) = (KeyPair::generate().unwrap(), CertificateParams::new([host.into()]).unwrap());
     params.not_after = rcgen::date_time_ymd(last_year, 1, 1);
     let chain = vec![params.signed_by(&key, issuer).unwrap().der().clone()];
+    #[allow(deprecated, reason = "it is the provider that the binary has")]
     let config = ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
         .with_safe_default_protocol_versions()
         .unwrap()

@@ -6,7 +6,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use crate::support::{BINARY, Run, Sandbox};
 use crate::{FORMATS, GUARDED, OPEN, each};
 
-const MISSPELT: &str = "\u{FEFF}# café\r\nUser-agent: *\r\nDisalow: /admin/ # staff\r\n\r\n# end";
+const MISSPELT: &str = "# café\r\nUser-agent: *\r\nDisalow: /admin/ # staff\r\n\r\n# end";
 const YAML: &str = "# ours\r\nurls: []\r\n";
 
 fn site() -> Sandbox {
@@ -75,14 +75,20 @@ fn a_closed_pipe_keeps_the_exit_code() {
 
 #[test]
 fn a_report_that_cannot_be_written_is_trouble() {
-    let sandbox =
-        Sandbox::with(&[("robots.txt", GUARDED), ("robotslint.yaml", "urls: a.txt"), ("a.txt", "/\n")]);
-    each(["missing/report.json", ".", "robots.txt", "robotslint.yaml", "a.txt"], |path| {
+    let sandbox = Sandbox::with(&[("robots.txt", GUARDED), ("robotslint.yaml", YAML)]);
+    each(["missing/report.json", ".", "robots.txt", "robotslint.yaml"], |path| {
         sandbox.run(&format!("check --report json={path}")).exits(2).says("cannot write the report");
     });
     assert_eq!(sandbox.read("robots.txt"), GUARDED);
     let full = ["-c", "trap '' XFSZ; ulimit -f 0; \"$0\" check > report.txt", BINARY];
     Run::of(sandbox.command("sh").args(full), b"").exits(2).says("cannot write the output");
+}
+
+#[test]
+fn a_report_never_overwrites_a_list_of_urls() {
+    let sandbox = Sandbox::with(&[("robots.txt", GUARDED), ("a.txt", "/\n")]);
+    sandbox.run("check --urls a.txt --report json=a.txt").exits(2);
+    assert_eq!(sandbox.read("a.txt"), "/\n");
 }
 
 #[test]
