@@ -69,6 +69,8 @@ mod tests {
                 Some(Scope::Private),
                 "127.1 0x7f000001 0.0.0.0 [::1] 10.0.0.1 172.31.0.1 [fd12::1] a.localhost.",
             ),
+            (Some(Scope::LinkLocal), "100.100.100.200 [fd00:ec2::254]"),
+            (Some(Scope::Private), "100.64.0.1 192.168.0.1 [::] [::ffff:10.0.0.1] LOCALHOST db.internal"),
             (Some(Scope::Public), "192.0.2.1 172.32.0.1 [2001:db8::1]"),
             (None, "example.com"),
         ];

@@ -170,3 +170,19 @@ fn long_lines_many_groups_and_many_stars_are_judged() {
         capped(&sandbox, 400, "diff robots.txt robots.txt").exits(0);
     });
 }
+
+#[test]
+fn one_group_of_thousands_of_crawlers_is_compared_once() {
+    let group = numbered(3000, |n| format!("User-agent: Bot{n}\n"))
+        + &numbered(3000, |n| format!("Disallow: /a{n}/\n"));
+    capped(&Sandbox::with(&[("old.txt", GUARDED), ("robots.txt", &group)]), 400, "check --against old.txt")
+        .exits(1);
+}
+
+#[test]
+fn groups_that_combine_past_the_limit_are_refused() {
+    let shared = numbered(2000, |n| format!("User-agent: Bot{n}\n"))
+        + &numbered(2000, |n| format!("Disallow: /a{n}/\n"));
+    let robots = shared + &numbered(2000, |n| format!("User-agent: Bot{n}\nDisallow: /b{n}/\n"));
+    capped(&Sandbox::with(&[("robots.txt", &robots)]), 400, "check").exits(2).says("2,000,000 lines");
+}

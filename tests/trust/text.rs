@@ -43,6 +43,11 @@ fn outside_code(mut markdown: &str) -> String {
     let ticks = |text: &str| text.len() - text.trim_start_matches('`').len();
     let mut live = String::new();
     while let Some(first) = markdown.chars().next() {
+        // Only a tag could end such a block or act inside it.
+        if let Some(block) = markdown.strip_prefix("<pre ") {
+            markdown = block[block.find('<').unwrap()..].strip_prefix("</pre>").unwrap();
+            continue;
+        }
         let opening = ticks(markdown);
         let rest = &markdown[opening.max(first.len_utf8())..];
         let is_fence = opening >= 3 && live.trim_end_matches(' ').ends_with('\n');
@@ -95,7 +100,7 @@ fn from_the_contents_and_names_of_files() {
     each([format!("{COMMAND}{HOSTILE}"), format!("a\n{COMMAND}\nhelp: \r{COMMAND}")], |folder| {
         let [new, old, urls, config] =
             ["robots.txt", "old.txt", "urls", "robotslint.yaml"].map(|name| format!("{folder}/{name}"));
-        let list = format!("/{HOSTILE}\n{COMMAND}{HOSTILE}\n");
+        let list = format!("/a\n/{HOSTILE}\n{COMMAND}{HOSTILE}\n");
         let sandbox =
             Sandbox::with(&[(&new, &hostile_robots()), (&old, OPEN), (&urls, &list), (&config, &yaml)]);
         in_every_format(&sandbox, &["check", "--against", &old, "--urls", &urls], &FORMATS, 1);
@@ -108,7 +113,7 @@ fn from_the_contents_and_names_of_files() {
             );
         }
         in_every_format(&sandbox, &["test", &new, "--crawler=all", "--urls", &urls], &FORMATS[..3], 1);
-        in_every_format(&sandbox, &["test", &new, &format!("/{HOSTILE}")], &FORMATS[..3], 1);
+        in_every_format(&sandbox, &["test", &new, "/a", &format!("/{HOSTILE}")], &FORMATS[..3], 1);
         in_every_format(&sandbox, &["crawlers", &new], &FORMATS[..3], 0);
         let others: [(&[&str], i32); 7] = [
             (&["accept", "--against", &old, "--reason", HOSTILE], 0),
