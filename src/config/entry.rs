@@ -11,6 +11,7 @@ use crate::words::{code, number};
 
 const MOST_ALTERNATIVES: usize = 1024;
 const LONGEST: usize = 32 * 1024;
+const RETYPE: &str = "type it again; if the URL really holds it, percent-encode it";
 
 #[derive(Debug)]
 pub struct Entry {
@@ -35,7 +36,11 @@ impl Entry {
         }
         if let Some(hidden) = text.chars().find(|c| matches!(c, '\u{200B}' | '\u{2060}' | '\u{FEFF}')) {
             let message = format!("this entry holds the invisible character U+{:04X}", u32::from(hidden));
-            return Err((message, "type it again; if the URL really holds it, percent-encode it".into()));
+            return Err((message, RETYPE.into()));
+        }
+        // macOS spells file names so. It looks like the letter in a rule, but is another URL.
+        if text.contains(|c| matches!(c, '\u{300}'..='\u{36F}')) {
+            return Err(("this entry holds an accent as a separate character".into(), RETYPE.into()));
         }
         let (mut waiting, mut done) = (vec![text.to_owned()], Vec::new());
         while let Some(text) = waiting.pop() {

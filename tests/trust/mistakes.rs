@@ -30,6 +30,7 @@ fn in_a_path() {
         ("[www.example.com/a]", 3, "write `/a`"),
         ("[“/a”]", 3, "straight quotes"),
         ("[/a\u{200B}]", 3, "U+200B"),
+        ("[/cafe\u{301}]", 3, "separate character"),
         ("[\"\"]", 3, "empty"),
         ("[[/a]]", 3, "not a list"),
         ("[]", 2, "asserts nothing"),

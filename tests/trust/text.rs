@@ -100,7 +100,7 @@ fn from_the_contents_and_names_of_files() {
     each([format!("{COMMAND}{HOSTILE}"), format!("a\n{COMMAND}\nhelp: \r{COMMAND}")], |folder| {
         let [new, old, urls, config] =
             ["robots.txt", "old.txt", "urls", "robotslint.yaml"].map(|name| format!("{folder}/{name}"));
-        let list = format!("/a\n/{HOSTILE}\n{COMMAND}{HOSTILE}\n");
+        let list = format!("/a{HOSTILE}\n/{HOSTILE}\n{COMMAND}{HOSTILE}\n");
         let sandbox =
             Sandbox::with(&[(&new, &hostile_robots()), (&old, OPEN), (&urls, &list), (&config, &yaml)]);
         in_every_format(&sandbox, &["check", "--against", &old, "--urls", &urls], &FORMATS, 1);
@@ -113,7 +113,12 @@ fn from_the_contents_and_names_of_files() {
             );
         }
         in_every_format(&sandbox, &["test", &new, "--crawler=all", "--urls", &urls], &FORMATS[..3], 1);
-        in_every_format(&sandbox, &["test", &new, "/a", &format!("/{HOSTILE}")], &FORMATS[..3], 1);
+        in_every_format(
+            &sandbox,
+            &["test", &new, &format!("/a{HOSTILE}"), &format!("/{HOSTILE}")],
+            &FORMATS[..3],
+            1,
+        );
         in_every_format(&sandbox, &["crawlers", &new], &FORMATS[..3], 0);
         let others: [(&[&str], i32); 7] = [
             (&["accept", "--against", &old, "--reason", HOSTILE], 0),
