@@ -115,9 +115,9 @@ fn from_the_contents_and_names_of_files() {
         in_every_format(&sandbox, &["test", &new, "--crawler=all", "--urls", &urls], &FORMATS[..3], 1);
         in_every_format(
             &sandbox,
-            &["test", &new, &format!("/a{HOSTILE}"), &format!("/{HOSTILE}")],
+            &["test", &new, "--crawler=bingbot", &format!("/{HOSTILE}")],
             &FORMATS[..3],
-            1,
+            0,
         );
         in_every_format(&sandbox, &["crawlers", &new], &FORMATS[..3], 0);
         let others: [(&[&str], i32); 7] = [
