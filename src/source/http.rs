@@ -166,6 +166,15 @@ impl Http {
                         Failure::Redirects("it redirects to something that is no HTTP URL".into())
                     })?);
                 }
+                // Only gzip is asked for and unpacked. A short body in these can look like text.
+                (200, _)
+                    if let Some(packing) = header("content-encoding")
+                        && ["br", "deflate", "zstd"].contains(&packing.to_ascii_lowercase().as_str()) =>
+                {
+                    return Err(Failure::Refused(format!(
+                        "it is compressed with `{packing}`, which was not asked for"
+                    )));
+                }
                 (200, _) => {
                     let content_type = header("content-type");
                     let body = read_limited(response.into_body().into_reader(), limit, 0)
@@ -236,6 +245,7 @@ impl Http {
             Error::Io(error) if error.kind() == ErrorKind::UnexpectedEof => {
                 ("the answer was cut short".into(), true)
             }
+            Error::BodyStalled => ("the answer was cut short".into(), true),
             Error::Io(error) => (format!("the connection failed: {error}"), true),
             Error::Decompress(..) => ("its compressed body is cut short or broken".into(), true),
             Error::BadUri(_) | Error::Http(_) => ("its URL cannot be sent".into(), false),

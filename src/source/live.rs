@@ -77,8 +77,8 @@ impl Live {
         let mut findings = Vec::new();
         let media_type =
             content_type.as_deref().map(|value| value.split(';').next().unwrap_or_default().trim());
-        if !media_type.is_some_and(|media_type| media_type.eq_ignore_ascii_case("text/plain"))
-            && !robots.bytes().is_empty()
+        if !media_type
+            .map_or(robots.bytes().is_empty(), |media_type| media_type.eq_ignore_ascii_case("text/plain"))
         {
             let sent = media_type
                 .map_or("no Content-Type".into(), |media_type| format!("Content-Type {}", code(media_type)));

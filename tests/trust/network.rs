@@ -64,6 +64,8 @@ fn a_broken_answer_is_not_the_file() {
             raw(&format!("Transfer-Encoding: chunked\r\n\r\n{:x}\r\n{GUARDED}\r\n", GUARDED.len())),
             "cut short",
         ),
+        (raw("Transfer-Encoding: chunked\r\n\r\n1\r\n#\r\n1"), "cut short"),
+        (raw(&format!("Content-Encoding: br\r\n\r\n{GUARDED}")), "compressed with `br`"),
         (raw("Content-Le"), "cut short"),
         (Server::answering(Vec::new()), "cut short"),
         (encoded(&packed[..packed.len() - 4]), "cut short"),
@@ -126,6 +128,14 @@ fn a_missing_file_allowed_everything() {
         Sandbox::with(&[("robots.txt", OPEN)]).run(&check).exits(0).says("does not exist");
         site().run(&format!("verify {}", server.origin)).exits(1);
     });
+}
+
+#[test]
+fn an_empty_web_page_is_remarked_on() {
+    let server = Server::answering(response(200, &["Content-Type: text/html"], ""));
+    let findings =
+        Sandbox::with(&[("robots.txt", OPEN)]).findings(&format!("check --against {}", server.origin));
+    assert_eq!(findings, ["live-delivery:warning@null"]);
 }
 
 #[test]
