@@ -186,3 +186,18 @@ fn groups_that_combine_past_the_limit_are_refused() {
     let robots = shared + &numbered(2000, |n| format!("User-agent: Bot{n}\nDisallow: /b{n}/\n"));
     capped(&Sandbox::with(&[("robots.txt", &robots)]), 400, "check").exits(2).says("2,000,000 lines");
 }
+
+#[test]
+fn too_many_crawlers_for_the_lines_or_the_entries_never_pass() {
+    let [agents, rules] =
+        ["User-agent: Bot", "Disallow: /a"].map(|start| numbered(5000, |n| format!("{start}{n}\n")));
+    capped(&Sandbox::with(&[("robots.txt", &(agents + &rules))]), 400, "check")
+        .exits(2)
+        .says("20,000,000 lines");
+    let groups = numbered(5000, |n| format!("User-agent: Bot{n}\nDisallow: /a{n}/\n"));
+    let yaml =
+        format!("expect: [{{crawlers: all, must-allow: [{}]}}]", numbered(5000, |n| format!("/p{n}, ")));
+    capped(&Sandbox::with(&[("robots.txt", &groups), ("robotslint.yaml", &yaml)]), 400, "check")
+        .exits(1)
+        .says("undecided");
+}
