@@ -52,8 +52,8 @@ pub struct Change {
     pub example: String,
     pub old: Option<Side>,
     pub new: Option<Side>,
-    /// How many known pages its cause flips.
-    pub pages: usize,
+    /// How many known pages its cause flips, if they were counted.
+    pub pages: Option<usize>,
     pub status: Status,
 }
 
@@ -127,8 +127,10 @@ impl<'a> Builder<'a> {
     /// Adds a change for each cause that flips a URL for `class`, whose policies `flips` compares.
     pub fn add(&mut self, class: &[&Crawler], flips: &Flips<'_>, judge: Judge<'_>) {
         let (mut shown, class) = (HashSet::default(), Crowd::of(class.iter().copied()));
+        let watch = self.evidence.watch(self.pair, &class[0]);
         for cause in flips.causes() {
-            let (pages, known) = self.evidence.flipped_by(flips, &cause);
+            let (pages, known) = watch.map(|watch| self.evidence.flipped_by(watch, &cause)).unzip();
+            let known = known.unwrap_or_default();
             let worst = |against: &dyn Fn(Option<&Rule>) -> bool| {
                 let search = Search { flips, cause: &cause, against, known, prover: self.prover };
                 let Some(example) = search.example(|| flips.regions(&cause, |region| region, against))?
@@ -167,7 +169,14 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn push(&mut self, class: &Crowd, flips: &Flips<'_>, status: Status, example: String, pages: usize) {
+    fn push(
+        &mut self,
+        class: &Crowd,
+        flips: &Flips<'_>,
+        status: Status,
+        example: String,
+        pages: Option<usize>,
+    ) {
         let (old, new) = (flips.old.decide(&example), flips.new.decide(&example));
         let (changes, start) = (&mut self.comparison.changes, |rule: &Rule| rule.span.start);
         let row = *self

@@ -10,13 +10,16 @@ use super::flips::{Cause, Flips};
 use super::{Demands, Pair, Subject};
 use crate::crawlers::Crawler;
 use crate::pattern::{Dialect, ROBOTS_PATH};
-use crate::robots::{Audience, Policy, Rule, allows};
+use crate::robots::{Audience, Policy, Rule, RuleSet, allows};
 
 /// URLs kept as examples for each rule.
 const SAMPLES: usize = 16;
 
 /// Past this many, a URL that is listed twice counts twice.
 const MOST_REMEMBERED: usize = 900_000;
+
+/// Each URL is tried on every pair of rule sets that is watched, so only those of the best known crawlers are.
+const MOST_WATCHED: usize = 64;
 
 #[derive(Debug, Default)]
 struct Tally {
@@ -74,8 +77,10 @@ pub struct Evidence {
     /// By class of search crawlers, then by rule id.
     pub blocked: BTreeMap<(usize, usize), Blocked>,
     decided: HashMap<(usize, Option<usize>), Tally>,
-    /// By old and new policy, whether the rule is in the new one, and its id.
-    flipped: HashMap<(usize, usize, bool, usize), Tally>,
+    /// The old and new rules whose flips are counted.
+    watched: Vec<(RuleSet, RuleSet)>,
+    /// By position in `watched`, whether the rule is in the new set, and its id.
+    flipped: HashMap<(usize, bool, usize), Tally>,
 }
 
 impl Evidence {
@@ -84,10 +89,16 @@ impl Evidence {
         self.decided.get(&(address(policy), rule.map(|rule| rule.id))).map_or(&[], |tally| &tally.samples)
     }
 
+    /// Where the flips for `crawler` are counted, if they are.
+    pub(super) fn watch(&self, pair: &Pair, crawler: &Crawler) -> Option<usize> {
+        let sets = (pair.old.rule_set(crawler), pair.new.rule_set(crawler));
+        self.watched.iter().position(|watched| *watched == sets)
+    }
+
     /// How many known URLs `cause` flips, and some of them.
-    pub(super) fn flipped_by(&self, flips: &Flips<'_>, cause: &Cause<'_>) -> (usize, &[String]) {
-        let key = (address(flips.old), address(flips.new), cause.is_gained, cause.rule.id);
-        self.flipped.get(&key).map_or((0, &[]), |tally| (tally.count, &tally.samples))
+    pub(super) fn flipped_by(&self, watch: usize, cause: &Cause<'_>) -> (usize, &[String]) {
+        let tally = self.flipped.get(&(watch, cause.is_gained, cause.rule.id));
+        tally.map_or((0, &[]), |tally| (tally.count, &tally.samples))
     }
 }
 
@@ -103,7 +114,6 @@ struct Searchers<'a> {
 /// Gathers [`Evidence`].
 pub struct Observer<'a> {
     searchers: Vec<Searchers<'a>>,
-    changed: Vec<(Arc<Policy>, Arc<Policy>)>,
     seen: HashSet<u64>,
     pub evidence: Evidence,
 }
@@ -111,13 +121,16 @@ pub struct Observer<'a> {
 impl<'a> Observer<'a> {
     /// Watches only for flips.
     pub fn of_changes(pairs: &[Pair], audience: &Audience) -> Self {
-        let policies = pairs.iter().flat_map(|pair| {
-            let classes =
-                audience.classes(|crawler| (pair.old.policy_key(crawler), pair.new.policy_key(crawler)));
-            classes.into_iter().map(|class| (pair.old.policy(class[0]), pair.new.policy(class[0])))
-        });
-        let changed = policies.filter(|(old, new)| Flips::new(old, new).is_possible()).collect();
-        Self { searchers: Vec::new(), changed, seen: HashSet::default(), evidence: Evidence::default() }
+        let watch = |pair: &Pair| {
+            let sets = |crawler| (pair.old.rule_set(crawler), pair.new.rule_set(crawler));
+            let changed = audience.classes(sets).into_iter().map(|class| sets(class[0]));
+            changed
+                .filter(|(old, new)| Flips::new(old, new).is_possible())
+                .take(MOST_WATCHED)
+                .collect::<Vec<_>>()
+        };
+        let evidence = Evidence { watched: pairs.iter().flat_map(watch).collect(), ..Evidence::default() };
+        Self { searchers: Vec::new(), seen: HashSet::default(), evidence }
     }
 
     pub fn new(subject: &Subject<'a>) -> Self {
@@ -186,18 +199,14 @@ impl<'a> Observer<'a> {
                 }
             }
         }
-        for (old, new) in self.changed.iter().filter(|_| is_new) {
+        for (watch, (old, new)) in evidence.watched.iter().enumerate().filter(|_| is_new) {
             let path = &paths[new.dialect() as usize];
             let (before, after) = (old.decide(path), new.decide(path));
             if allows(before) != allows(after) {
-                for (is_new, rule) in [(false, before), (true, after)] {
-                    rule.inspect(|rule| {
-                        evidence
-                            .flipped
-                            .entry((address(old), address(new), is_new, rule.id))
-                            .or_default()
-                            .add(path)
-                    });
+                for (is_new, rule) in
+                    before.map(|rule| (false, rule)).into_iter().chain(after.map(|rule| (true, rule)))
+                {
+                    evidence.flipped.entry((watch, is_new, rule.id)).or_default().add(path);
                 }
             }
         }

@@ -136,7 +136,7 @@ fn finding(
         diagnostic = diagnostic
             .note(format!("the change of group loses {} that had an effect", count(changes.len(), "rule")));
     }
-    if let Some(pages) = changes.iter().map(|change| change.pages).max().filter(|&pages| pages > 0) {
+    if let Some(pages) = changes.iter().filter_map(|change| change.pages).max().filter(|&pages| pages > 0) {
         diagnostic = diagnostic.note(format!(
             "{} of {} become {now}",
             number(pages),

@@ -55,8 +55,15 @@ pub fn read(workspace: &Workspace, name: &Path, folder: &Path, sink: &mut Sink<'
 pub fn has_noindex(page: &Path) -> std::io::Result<bool> {
     // Google reads no more of a page than this.
     const MOST_READ: u64 = 15 << 20;
+    const ADDRESSEES: [&str; 3] = ["robots", "googlebot", "bingbot"];
     let mut html = Vec::new();
     std::fs::File::open(page)?.take(MOST_READ).read_to_end(&mut html)?;
+    // Tokenising is the slow part, and most pages have no such tag.
+    html.make_ascii_lowercase();
+    let holds = |word: &&str| memchr::memmem::find(&html, word.as_bytes()).is_some();
+    if !ADDRESSEES.iter().any(holds) || !["noindex", "none"].iter().any(holds) {
+        return Ok(false);
+    }
     let mut emitter = html5gum::DefaultEmitter::default();
     emitter.naively_switch_states(true);
     Ok(Tokenizer::new_with_emitter(&html, emitter).flatten().any(|token| {
@@ -68,7 +75,7 @@ pub fn has_noindex(page: &Path) -> std::io::Result<bool> {
                 .unwrap_or_default()
         };
         **tag.name == *b"meta"
-            && ["robots", "googlebot", "bingbot"].contains(&value(b"name").trim())
+            && ADDRESSEES.contains(&value(b"name").trim())
             && value(b"content").split([',', ';']).any(is_noindex)
     }))
 }

@@ -4,11 +4,12 @@ use std::io::BufRead;
 
 use anyhow::{Result, ensure};
 
-use super::{LONGEST_ROW, Sink, is_heading};
+use super::{LONGEST_ROW, Sink, is_heading, is_url};
+use crate::pattern::all_bytes;
 
 pub fn read(mut text: impl BufRead, sink: &mut Sink<'_>) -> Result<()> {
     let (mut unfinished, before) = (Vec::new(), sink.tally.urls);
-    let mut row = |bytes: &[u8]| match bytes.trim_ascii() {
+    let row = |bytes: &[u8], sink: &mut Sink<'_>| match bytes.trim_ascii() {
         [] | [b'#', ..] => {}
         [b'"', quoted @ .., b'"'] if quoted.contains(&b'/') => sink.cell(quoted),
         heading if sink.tally.urls == before && is_heading(heading) => {}
@@ -17,16 +18,23 @@ pub fn read(mut text: impl BufRead, sink: &mut Sink<'_>) -> Result<()> {
     loop {
         let chunk = text.fill_buf()?;
         if chunk.is_empty() {
-            row(&unfinished);
+            row(&unfinished, sink);
             return Ok(());
         }
-        let mut start = 0;
+        // Checking the encoding of many lines at once is several times quicker.
+        let whole_lines = &chunk[..memchr::memrchr2(b'\n', b'\r', chunk).unwrap_or(0)];
+        let (decoded, mut start) = (str::from_utf8(whole_lines).unwrap_or_default(), 0);
         for end in memchr::memchr2_iter(b'\n', b'\r', chunk) {
             if unfinished.is_empty() {
-                row(&chunk[start..end]);
+                match decoded.get(start..end) {
+                    Some(url) if is_url(url) && all_bytes(url.as_bytes(), |byte| byte.is_ascii_graphic()) => {
+                        sink.url(url, None)
+                    }
+                    _ => row(&chunk[start..end], sink),
+                }
             } else {
                 extend(&mut unfinished, &chunk[start..end])?;
-                row(&std::mem::take(&mut unfinished));
+                row(&std::mem::take(&mut unfinished), sink);
             }
             start = end + 1;
         }

@@ -107,7 +107,7 @@ pub fn is_url(text: &str) -> bool {
 
 /// A space may be part of a URL, but not a tab, a line end or a space before another URL.
 fn is_several(text: &str) -> bool {
-    text.bytes().fold(false, |found, byte| found | (byte <= b' '))
+    !pattern::all_bytes(text.as_bytes(), |byte| byte > b' ')
         && (text.contains(['\t', '\n', '\r'])
             || text.split(' ').skip(1).any(|word| word.len() > 1 && is_url(word)))
 }

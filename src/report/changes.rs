@@ -127,8 +127,10 @@ pub fn other_edit(edit: &LineEdit, quote: impl Fn(&str) -> String) -> String {
 }
 
 fn pages(comparison: &Comparison, change: &Change) -> Option<String> {
-    (change.pages > 0)
-        .then(|| format!("{} of {}", number(change.pages), count(comparison.known_pages, "known page")))
+    change
+        .pages
+        .filter(|&pages| pages > 0)
+        .map(|pages| format!("{} of {}", number(pages), count(comparison.known_pages, "known page")))
 }
 
 pub fn verdict(comparison: &Comparison, whom: &str) -> String {

@@ -83,7 +83,7 @@ struct WireChange<'a> {
     new_line: Option<usize>,
     old_rule: Option<&'a str>,
     new_rule: Option<&'a str>,
-    known_pages: usize,
+    known_pages: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     status: Option<&'a str>,
 }

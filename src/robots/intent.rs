@@ -8,6 +8,9 @@ pub const MAIN_DIRECTIVES: [&str; 5] = ["Disallow", "Allow", "User-agent", "Site
 
 /// The main directive that `name` is a slip for.
 pub fn meant_directive(name: &str) -> Option<&'static str> {
+    if let Some(exact) = MAIN_DIRECTIVES.into_iter().find(|directive| directive.eq_ignore_ascii_case(name)) {
+        return Some(exact);
+    }
     let letters =
         |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
     let typed = letters(name);

@@ -190,7 +190,16 @@ pub fn is_open_prefix(pattern: &str) -> bool {
 }
 
 /// Compares policies by what their rules say.
+#[derive(Debug)]
 pub struct RuleSet(pub(super) Arc<Policy>);
+
+impl std::ops::Deref for RuleSet {
+    type Target = Policy;
+
+    fn deref(&self) -> &Policy {
+        &self.0
+    }
+}
 
 impl PartialEq for RuleSet {
     fn eq(&self, Self(other): &Self) -> bool {

@@ -46,3 +46,13 @@ fn a_build_folder_shows_a_misplaced_file() {
     let site = Sandbox::with(&[("robots.txt", CART), ("dist/index.html", ""), ("dist/en/robots.txt", CART)]);
     site.run("check robots.txt --urls dist").says("misplaced-file").says("dist/en/robots.txt");
 }
+
+#[test]
+fn crawlers_with_equal_groups_share_one_count() {
+    let groups: String = (0..200).map(|n| format!("User-agent: Bot{n}\nDisallow: /\n")).collect();
+    let site =
+        Sandbox::with(&[("old.txt", CART), ("new.txt", &format!("{CART}{groups}")), ("urls.txt", URLS)]);
+    let document = site.json("diff old.txt new.txt --urls urls.txt");
+    let changes = document["changes"].as_array().unwrap();
+    assert!(changes.len() >= 200 && changes.iter().all(|change| change["known_pages"] == 3));
+}

@@ -129,7 +129,9 @@ fn table(page: &mut Page, comparison: &Comparison, is_gated: bool, whom: &str) {
             if change.allows_now { "newly allowed" } else { "**newly blocked**" },
             &escape::code(&change.example),
             &changes::cause(change, escape::code),
-            &format!("{} of {}", number(change.pages), number(comparison.known_pages)),
+            &change.pages.map_or("-".into(), |pages| {
+                format!("{} of {}", number(pages), number(comparison.known_pages))
+            }),
             status,
         ])
     };
