@@ -64,7 +64,7 @@ impl Grams {
     pub fn candidates(&self, url: &[u8], mut each: impl FnMut(usize)) {
         // A long URL can repeat a gram thousands of times, and each glob tried reads the URL again.
         const LONG: usize = 256;
-        let mut visit = |gram: u32| {
+        let visit = |gram: u32| {
             let mut next = self.buckets[self.bucket(gram)];
             while let Some(filed) = self.filed.get(next as usize) {
                 if filed.gram == gram {
@@ -74,13 +74,16 @@ impl Grams {
             }
         };
         if self.filed.is_empty() {
-        } else if url.len() <= LONG {
-            grams(url).for_each(visit);
+            return;
+        }
+        let hits = grams(url).filter(|&gram| self.buckets[self.bucket(gram)] != NONE);
+        if url.len() <= LONG {
+            hits.for_each(visit);
         } else {
-            let mut distinct: Vec<u32> = grams(url).filter(|&gram| self.load(gram) > 0).collect();
+            let mut distinct: Vec<u32> = hits.collect();
             distinct.sort_unstable();
             distinct.dedup();
-            distinct.into_iter().for_each(&mut visit);
+            distinct.into_iter().for_each(visit);
         }
     }
 }

@@ -9,7 +9,10 @@ use super::{head, matches_after_head, starts_with};
 /// Up to this many wildcard globs with one head are tried in turn; more go to the gram table.
 const TRIED_IN_TURN: usize = 3;
 
-#[derive(Clone, Copy, Debug)]
+/// A glob's sort key, head and number.
+type Head<'a> = (u128, &'a [u8], u32);
+
+#[derive(Clone, Copy, Debug, Default)]
 struct Slot {
     start: u32,
     head_end: u32,
@@ -30,34 +33,45 @@ pub struct GlobIndex {
 
 impl GlobIndex {
     pub fn new<'a>(globs: impl IntoIterator<Item = &'a str>) -> Self {
-        let globs: Vec<&str> = globs.into_iter().collect();
-        let mut text = String::with_capacity(globs.iter().map(|glob| glob.len()).sum());
-        let mut slots = Vec::with_capacity(globs.len());
-        let mut heads = Vec::with_capacity(globs.len());
-        for (id, glob) in (0u32..).zip(&globs) {
-            let (start, head) = (text.len() as u32, head(glob));
+        let (mut text, mut ends) = (String::new(), Vec::new());
+        for glob in globs {
             text.push_str(glob);
-            slots.push(Slot { start, head_end: start + head.len() as u32, end: text.len() as u32 });
-            heads.push((sort_key(head.as_bytes()), head.as_bytes(), id));
+            ends.push(text.len() as u32);
         }
-        heads.sort_unstable();
+        Self::numbered(text, &ends, 0..)
+    }
+
+    /// From globs laid end to end in `text`, each with its number.
+    pub fn numbered(text: String, ends: &[u32], ids: impl IntoIterator<Item = u32>) -> Self {
+        let (mut slots, mut heads, mut start) =
+            (vec![Slot::default(); ends.len()], Vec::with_capacity(ends.len()), 0);
+        for (&end, id) in ends.iter().zip(ids) {
+            let head = head(&text[start as usize..end as usize]).as_bytes();
+            slots[id as usize] = Slot { start, head_end: start + head.len() as u32, end };
+            heads.push((sort_key(head), head, id));
+            start = end;
+        }
+        // Files tend to hold sorted runs, which this sort makes use of.
+        heads.sort();
 
         let is_wild = |id: u32| slots[id as usize].end - slots[id as usize].head_end > 1;
-        let crowded = |run: &[(u64, &[u8], u32)]| {
+        let crowded = |run: &[Head<'_>]| {
             let wild = run.iter().filter(|item| is_wild(item.2)).count();
             if wild > TRIED_IN_TURN { wild } else { 0 }
         };
-        let same_head = |a: &(u64, &[u8], u32), b: &(u64, &[u8], u32)| (a.0, a.1) == (b.0, b.1);
+        let same_head = |a: &Head<'_>, b: &Head<'_>| (a.0, a.1) == (b.0, b.1);
         let mut grams = Grams::with_capacity(heads.chunk_by(same_head).map(crowded).sum());
-        let mut in_grams = vec![false; globs.len()];
+        let mut in_grams = vec![false; ends.len()];
         for run in heads.chunk_by_mut(same_head).filter(|run| crowded(run) > 0) {
             for &(_, _, id) in &*run {
-                in_grams[id as usize] = grams.insert(id, globs[id as usize].as_bytes());
+                let Slot { start, end, .. } = slots[id as usize];
+                in_grams[id as usize] = grams.insert(id, &text.as_bytes()[start as usize..end as usize]);
             }
             run.sort_by_key(|item| in_grams[item.2 as usize]);
         }
         let trie = Trie::new(&heads.iter().map(|item| item.1).collect::<Vec<_>>());
-        Self { text, slots, by_head: heads.iter().map(|item| item.2).collect(), in_grams, trie, grams }
+        let by_head = heads.iter().map(|item| item.2).collect();
+        Self { text, slots, by_head, in_grams, trie, grams }
     }
 
     pub fn len(&self) -> usize {
@@ -138,7 +152,10 @@ impl GlobIndex {
     }
 }
 
-/// The first eight bytes as a number, which settles most comparisons.
-fn sort_key(head: &[u8]) -> u64 {
-    head.iter().take(8).zip((0..8).rev()).fold(0, |key, (&byte, place)| key | u64::from(byte) << (place * 8))
+/// The first bytes as a number, which settles most comparisons.
+fn sort_key(head: &[u8]) -> u128 {
+    let mut bytes = [0; size_of::<u128>()];
+    let length = head.len().min(bytes.len());
+    bytes[..length].copy_from_slice(&head[..length]);
+    u128::from_be_bytes(bytes)
 }

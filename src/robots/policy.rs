@@ -1,6 +1,5 @@
 //! The rules that one crawler obeys, and the verdicts they give.
 
-use std::cmp::Reverse;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -28,7 +27,8 @@ pub struct Rule {
 #[derive(Clone, Copy, Debug)]
 struct Clause {
     rule: u32,
-    length: u32,
+    /// Twice the pattern's length, and one more for an Allow, which wins a tie.
+    strength: u32,
 }
 
 /// The rules of a file that apply to one crawler, indexed for verdicts.
@@ -54,48 +54,51 @@ impl Policy {
         let (count, size) =
             lines.clone().fold((0, 0), |(count, size), line| (count + 1, size + line.value.len() + 1));
         let (mut text, mut rules) = (String::with_capacity(size), Vec::with_capacity(count));
-        let (mut globs, mut scratch, mut ranked) =
-            (String::with_capacity(size), String::new(), Vec::with_capacity(count));
+        let (mut globs, mut scratch) = (String::with_capacity(size), String::new());
+        let (mut ends, mut clauses) = (Vec::with_capacity(count), Vec::with_capacity(count));
         for line in lines.filter(|line| line.key.is_rule()) {
+            let (start, id, allow, before) = (text.len(), rules.len(), line.key == Key::Allow, ends.len());
             let value = &bytes[line.value.clone()];
+            normalise(value, dialect, &mut text);
             // Google leaves these bytes raw, and no URL holds them raw.
-            let is_raw = |byte: u8| (byte <= b' ') | (byte == 0x7F);
-            if dialect == Dialect::Google && !pattern::all_bytes(value, |byte| !is_raw(byte)) {
+            let has_raw =
+                || text.len() - start > value.len() && value.iter().any(|&byte| byte <= b' ' || byte == 0x7F);
+            if dialect == Dialect::Google && has_raw() {
                 continue;
             }
-            let (start, id, allow, before) = (text.len(), rules.len(), line.key == Key::Allow, ranked.len());
-            normalise(value, dialect, &mut text);
             let pattern = &text[start..];
             let folder = if allow && dialect == Dialect::Google { index_folder(pattern) } else { None };
             for pattern in [Some(pattern), folder.as_deref()].into_iter().flatten() {
                 let body = pattern.strip_suffix('$');
                 pattern::each_glob(body.unwrap_or(pattern), body.is_none(), &mut scratch, |glob| {
-                    let rank = (Reverse(pattern.len() as u32 * 2 + u32::from(allow)), id as u32);
-                    ranked.push((rank, globs.len() as u32, glob.len() as u32, ranked.len() as u32));
                     globs.push_str(glob);
+                    ends.push(globs.len() as u32);
+                    clauses.push(Clause {
+                        rule: id as u32,
+                        strength: pattern.len() as u32 * 2 + u32::from(allow),
+                    });
                 });
             }
-            if ranked.len() > before {
+            if ends.len() > before {
                 rules.push(Rule {
                     id,
                     allow,
                     span: line.span(),
                     value: line.value.clone(),
                     pattern: start..text.len(),
-                    globs: before..ranked.len(),
+                    globs: before..ends.len(),
                 });
             }
         }
-        ranked.sort_unstable_by_key(|&((Reverse(strength), _), start, ..)| {
-            u64::from(!strength) << 32 | u64::from(start)
-        });
-        let index = GlobIndex::new(
-            ranked.iter().map(|&(_, start, length, _)| &globs[start as usize..][..length as usize]),
-        );
-        let clauses =
-            ranked.iter().map(|&((strength, rule), ..)| Clause { rule, length: strength.0 / 2 }).collect();
-        let mut ranks = vec![0; ranked.len()];
-        (0..).zip(&ranked).for_each(|(rank, &(.., position))| ranks[position as usize] = rank);
+        // The strongest first, and of equals the earliest. Plain numbers sort fastest.
+        let mut order: Vec<u64> =
+            clauses.iter().zip(0..).map(|(clause, at)| u64::from(!clause.strength) << 32 | at).collect();
+        order.sort_unstable();
+        let positions = order.iter().map(|&key| key as u32 as usize);
+        let mut ranks = vec![0; order.len()];
+        positions.clone().zip(0..).for_each(|(position, rank)| ranks[position] = rank);
+        let clauses = positions.map(|position| clauses[position]).collect();
+        let index = GlobIndex::numbered(globs, &ends, ranks.iter().copied());
         Self { dialect, text, text_hash: OnceLock::new(), rules, clauses, ranks, index }
     }
 
@@ -152,7 +155,7 @@ impl Policy {
 
     /// The length by which the glob at `rank` competes.
     pub(crate) fn length_at(&self, rank: usize) -> usize {
-        self.clauses[rank].length as usize
+        self.clauses[rank].strength as usize / 2
     }
 
     /// The ranks of a rule's globs.
