@@ -85,7 +85,7 @@ impl<'a> Declarer<'a> {
         Some(format!("expect:\n{}", config::expect_item(&names, &[], &[text])))
     }
 
-    /// The entry must be met, and must not silence a must-allow entry.
+    /// The entry must be met, and must not silence any part of a must-allow entry.
     fn holds(&self, alternatives: &[String], crawler: &Crawler) -> bool {
         let (policy, demands) =
             (self.robots.policy(crawler), Demands::of(self.subject.config, crawler, self.robots));
@@ -94,7 +94,7 @@ impl<'a> Declarer<'a> {
             Entry::globs(alternative, crawler.dialect(), |glob| {
                 holds &= access::with_verdict(Region::matching(glob), &policy, true, &self.prover)
                     == Ok(None)
-                    && !demands.must_allow_within(glob);
+                    && !demands.must_allow_within(glob, &self.prover);
             });
         }
         holds

@@ -83,11 +83,14 @@ impl<'a> Demands<'a> {
             .is_some()
     }
 
-    /// Whether a must-allow entry lies inside `glob`.
-    pub fn must_allow_within(&self, glob: &str) -> bool {
+    /// Whether a must-allow entry lies inside `glob`, or may speak for a URL in it.
+    pub fn must_allow_within(&self, glob: &str, prover: &Prover) -> bool {
         let index = &self.clauses.index;
-        index.near(glob).any(|id| {
-            self.clauses.at(id).1 && self.asking(id, true).is_some() && pattern::matches(glob, index.glob(id))
+        let mut entries =
+            index.near(glob).filter(|&id| self.clauses.at(id).1 && self.asking(id, true).is_some());
+        entries.any(|id| {
+            pattern::matches(glob, index.glob(id))
+                || self.with_region(id / 2, |region| prover.is_empty(&region.within(glob))) != Ok(true)
         })
     }
 

@@ -61,6 +61,8 @@ pub struct Change {
 pub struct Story<'a> {
     pub change: &'a Change,
     pub crawlers: Crowd,
+    /// How many more lost rules the same gained one takes over from.
+    pub more_lost: usize,
 }
 
 #[derive(Debug)]
@@ -72,6 +74,10 @@ pub struct Comparison {
     pub other_edits: Vec<LineEdit>,
     pub undecided: Vec<Diagnostic>,
     pub known_pages: usize,
+    /// For the best known crawler with any, how many known pages become blocked and how many allowed.
+    pub impact: Option<(Crawler, [usize; 2])>,
+    /// Whether one side was given the Cloudflare section of the other.
+    pub shares_section: bool,
 }
 
 /// Where to look for the worst flip of a cause.
@@ -120,6 +126,8 @@ impl<'a> Builder<'a> {
             other_edits: other_lines::edits(&pair.old, &pair.new),
             undecided: Vec::new(),
             known_pages: evidence.pages,
+            impact: None,
+            shares_section: pair.old.is_behind_section() || pair.new.is_behind_section(),
         };
         Self { pair, evidence, prover, comparison, rows: HashMap::default(), classes: Vec::new() }
     }
@@ -128,6 +136,10 @@ impl<'a> Builder<'a> {
     pub fn add(&mut self, class: &[&Crawler], flips: &Flips<'_>, judge: Judge<'_>) {
         let (mut shown, class) = (HashSet::default(), Crowd::of(class.iter().copied()));
         let watch = self.evidence.watch(self.pair, &class[0]);
+        if self.comparison.impact.is_none() {
+            self.comparison.impact =
+                watch.and_then(|watch| Some((class[0].clone(), self.evidence.impact(watch)?)));
+        }
         for cause in flips.causes() {
             let (pages, known) = watch.map(|watch| self.evidence.flipped_by(watch, &cause)).unzip();
             let known = known.unwrap_or_default();
@@ -264,7 +276,7 @@ impl Comparison {
         self.changes.is_empty() && self.undecided.is_empty()
     }
 
-    pub fn stories(&self) -> Vec<Story<'_>> {
+    pub fn stories<'s>(&'s self) -> Vec<Story<'s>> {
         fn text(side: &Option<Side>) -> Option<(&str, bool)> {
             side.as_ref().map(|side| (side.text.as_str(), side.is_cause))
         }
@@ -275,7 +287,23 @@ impl Comparison {
         let story = |changes: Vec<_>| Story {
             change: changes[0],
             crawlers: unions.of(changes.iter().map(|change: &&Change| &change.crawlers)),
+            more_lost: 0,
         };
-        alike.into_iter().map(story).collect()
+        let stories: Vec<Story<'_>> = alike.into_iter().map(story).collect();
+        // A new group with `Allow: /` is one piece of news, however many rules it leaves behind.
+        let by_gain = crate::grouping::by_key(
+            stories.into_iter().enumerate(),
+            |(at, Story { change, crawlers, .. })| {
+                text(&change.new)
+                    .filter(|(_, is_cause)| *is_cause)
+                    .map(|gained| (change.status, gained, crawlers.clone()))
+                    .ok_or(*at)
+            },
+        );
+        let fold = |mut run: Vec<(usize, Story<'s>)>| {
+            run[0].1.more_lost = run[1..].iter().filter(|(_, story)| story.change.causes().0).count();
+            run.swap_remove(0).1
+        };
+        by_gain.into_iter().map(fold).collect()
     }
 }

@@ -11,8 +11,8 @@ use crate::check::{Check, Diagnostic};
 use crate::config::{self, Entry, Selector};
 use crate::crawlers::{Crawler, Crowd, STAR, Unions};
 use crate::file::Place;
-use crate::pattern;
-use crate::robots::{Policy, Robots, Rule};
+use crate::pattern::{self, EVERYTHING};
+use crate::robots::{Policy, Robots, Rule, SECTION_NOTE};
 use crate::words::{code, number};
 
 /// More rules than this against one entry tell the reader nothing new.
@@ -130,8 +130,7 @@ fn failed(
     };
     diagnostic.notes.extend(entry.reason.as_deref().map(|reason| format!("reason: {reason}")));
     if failure.rule.as_ref().is_some_and(|rule| robots.is_in_section(&rule.span)) {
-        diagnostic = diagnostic
-            .note("this rule is in the section that Cloudflare puts in front of your file; change it there");
+        diagnostic = diagnostic.note(SECTION_NOTE);
     }
     for pair in subject.pairs.iter().filter(|pair| pair.new.bytes() == robots.bytes()) {
         let name = &pair.old.file().name;
@@ -145,22 +144,55 @@ fn failed(
     if !entry.allow && failure.rule.as_ref().is_none_or(|rule| policy.is_blanket(rule)) {
         diagnostic = near_misses.explain(diagnostic, crawler, &failure.example);
         if diagnostic.help.is_none() {
-            let glob = config.clauses(crawler.dialect()).glob(failure.clause);
-            let value = glob.strip_suffix('*').map_or_else(|| format!("{glob}$"), String::from);
-            let group = robots.selected(crawler).map_or(crawler.token(), |(token, _)| token);
-            let group = if robots.selected(crawler).is_none() && crowd.has_star() { STAR } else { group };
-            diagnostic = diagnostic.help(format!(
-                "add {} under {}",
-                code(format!("Disallow: {value}")),
-                code(format!("User-agent: {group}"))
-            ));
+            diagnostic = missing_rule(diagnostic, subject, robots, entry, failure, &crowd);
         }
     } else if let Some(yaml) = exception(subject, robots, &policy, entry, failure, &crowd) {
         diagnostic =
             diagnostic.help(format!("if the rule is meant, make the exception in {}:", config.name()));
         diagnostic.yaml = Some(yaml);
+    } else if entry.text.contains('*')
+        && !is_whole_entry
+        && failure.rule.as_ref().is_some_and(|rule| policy.pattern(rule).contains('*'))
+    {
+        diagnostic = diagnostic.help("narrow the rule or the entry; if the site can have no such URL, list the rule's line under `ignore`");
     }
     diagnostic.witness(crowd, &failure.example)
+}
+
+/// Says which Disallow to add, and where.
+fn missing_rule(
+    diagnostic: Diagnostic,
+    subject: &Subject<'_>,
+    robots: &Robots,
+    entry: &Entry,
+    failure: &Failure<'_>,
+    crowd: &Crowd,
+) -> Diagnostic {
+    let (config, crawler) = (subject.config, failure.first);
+    let glob = config.clauses(crawler.dialect()).glob(failure.clause);
+    let rule =
+        format!("Disallow: {}", glob.strip_suffix('*').map_or_else(|| format!("{glob}$"), String::from));
+    let shared = if crowd.has_star() { STAR } else { crawler.token() };
+    let group = robots.selected(crawler).map_or(shared, |(token, _)| token);
+    let under = format!("add {} under {}", code(&rule), code(format!("User-agent: {group}")));
+    if is_general(subject, entry) || group == crawler.token() && glob != EVERYTHING {
+        diagnostic.help(under)
+    } else if glob == EVERYTHING {
+        let agents: String = crowd.iter().map(|crawler| format!("User-agent: {crawler}\n")).collect();
+        let help =
+            format!("add a group to {}, and remove any Allow that these crawlers have:", robots.file().name);
+        Diagnostic { new_lines: Some(agents + &rule), ..diagnostic.help(help) }
+    } else {
+        diagnostic.help(format!("{under}; to spare its other readers, give {crowd} a copy of that group"))
+    }
+}
+
+/// Whether the entry speaks for crawlers at large, not for some.
+fn is_general(subject: &Subject<'_>, entry: &Entry) -> bool {
+    subject.config.sets[entry.set]
+        .selectors
+        .iter()
+        .all(|selector| matches!(selector, Selector::All | Selector::Star))
 }
 
 /// The entry that excuses a rule which takes only a part of a pattern, and so looks deliberate.
@@ -184,11 +216,7 @@ fn exception(
     if !fits {
         return None;
     }
-    let is_general = subject.config.sets[entry.set]
-        .selectors
-        .iter()
-        .all(|selector| matches!(selector, Selector::All | Selector::Star));
-    let use_star = is_general && crowd.has_star();
+    let use_star = is_general(subject, entry) && crowd.has_star();
     let is_left = |crawler: &&Crawler| !use_star || !robots.is_under_star(crawler);
     let mut names: Vec<String> = crowd.iter().filter(is_left).map(Crawler::to_string).collect();
     names.extend(use_star.then(|| STAR.to_owned()));

@@ -81,9 +81,15 @@ pub struct Evidence {
     watched: Vec<(RuleSet, RuleSet)>,
     /// By position in `watched`, whether the rule is in the new set, and its id.
     flipped: HashMap<(usize, bool, usize), Tally>,
+    /// By position in `watched`, the pages that become blocked and those that become allowed.
+    impacts: HashMap<usize, [usize; 2]>,
 }
 
 impl Evidence {
+    pub(super) fn impact(&self, watch: usize) -> Option<[usize; 2]> {
+        self.impacts.get(&watch).copied()
+    }
+
     /// Known URLs that `rule` wins.
     pub(super) fn decided_by(&self, policy: &Policy, rule: Option<&Rule>) -> &[String] {
         self.decided.get(&(address(policy), rule.map(|rule| rule.id))).map_or(&[], |tally| &tally.samples)
@@ -203,6 +209,7 @@ impl<'a> Observer<'a> {
             let path = &paths[new.dialect() as usize];
             let (before, after) = (old.decide(path), new.decide(path));
             if allows(before) != allows(after) {
+                evidence.impacts.entry(watch).or_default()[usize::from(allows(after))] += 1;
                 for (is_new, rule) in
                     before.map(|rule| (false, rule)).into_iter().chain(after.map(|rule| (true, rule)))
                 {

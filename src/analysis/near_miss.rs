@@ -57,7 +57,19 @@ impl<'a> NearMisses<'a> {
         let misses = tried.filter_map(|candidate| {
             let line = &reading.lines[candidate.line];
             let is_read = self.robots.reads(crawler, line.name.start);
-            let why = if is_read {
+            let is_rule = || {
+                self.robots
+                    .policy(crawler)
+                    .rules()
+                    .binary_search_by_key(&line.name.start, |rule| rule.span.start)
+                    .is_ok()
+            };
+            let why = if is_read && is_rule() && rule_matches(&candidate.value, url) {
+                (
+                    "this matches too, but is no longer than the Allow".into(),
+                    "remove the Allow, or lengthen this rule with `*` until it wins".into(),
+                )
+            } else if is_read {
                 difference(&candidate.value, url)?
             } else {
                 self.unread(candidate, line, crawler, url)?

@@ -89,8 +89,10 @@ pub fn report(
             (Status::Drift, _) => {
                 format!("copy the live rule into the file to keep it; to undo it, say so in {config}:")
             }
-            (_, Some(_)) => format!("if this is meant, run `robotslint accept`, or add to {config}:"),
-            (_, None) => "if this is meant, run `robotslint accept`".to_owned(),
+            (_, Some(_)) => {
+                format!("if this is meant, run `robotslint accept --reason TEXT`, or add to {config}:")
+            }
+            (_, None) => "if this is meant, run `robotslint accept --reason TEXT`".to_owned(),
         };
         diagnostics.push(diagnostic.help(help));
         all_acceptances.extend(acceptances.into_iter().filter(|_| change.status == Status::Undeclared));

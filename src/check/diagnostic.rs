@@ -34,6 +34,8 @@ pub struct Diagnostic {
     pub fix: Option<Fix>,
     /// What to paste into the expectations file.
     pub yaml: Option<String>,
+    /// What to paste into robots.txt, where no fix can say where.
+    pub new_lines: Option<String>,
     pub crawlers: Crowd,
     pub example: Option<String>,
 }
@@ -51,6 +53,7 @@ impl Diagnostic {
             help: None,
             fix: None,
             yaml: None,
+            new_lines: None,
             crawlers: Crowd::default(),
             example: None,
         }

@@ -32,7 +32,10 @@ pub fn run(cx: &Context, args: &InitArgs) -> Result<String> {
         Some(argument) => Source::parse(argument)?,
         None => Source::Path(only_robots(cx)?),
     };
-    let robots = cx.load(&source)?;
+    let mut robots = cx.load(&source)?;
+    if let (Source::Url(_), Some(own)) = (&source, robots.without_section()) {
+        robots = own.into();
+    }
     if let Some(template) = lints::template(robots.file()) {
         return Err(nothing_found(vec![template.place.file.name.clone()]));
     }

@@ -30,7 +30,9 @@ fn poll(cx: &Context, args: &VerifyArgs) -> Result<Report> {
         let report = attempt(cx, args, &targets, remarks.clone())?;
         let mut findings = report.sites.iter().flat_map(|site| &site.diagnostics);
         let time_left = deadline.saturating_duration_since(Instant::now());
-        match findings.find(|finding| matches!(finding.check, Check::LiveMismatch | Check::LiveUnreachable)) {
+        match findings.find(|finding| {
+            matches!(finding.check, Check::LiveMismatch | Check::LiveUnreachable | Check::SitemapRemoved)
+        }) {
             Some(finding) if !time_left.is_zero() => {
                 let _progress = cx.console.progress(&format!(
                     "Waiting up to {} s more: {}",

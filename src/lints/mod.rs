@@ -26,7 +26,7 @@ use crate::file::{Edit, Span};
 use crate::grouping;
 use crate::pattern::Dialect;
 use crate::prover::Prover;
-use crate::robots::{Line, Policy, Reading, Robots};
+use crate::robots::{Line, Policy, Reading, Robots, SECTION_NOTE};
 
 /// Tried in turn on each line. The first to fire explains it, and no other lint reads that line.
 const LINE_FAULTS: [fn(&Context<'_>, &Line) -> Option<Diagnostic>; 7] = [
@@ -77,16 +77,7 @@ pub fn run(subject: &Subject<'_>, evidence: &Evidence, findings: &[Diagnostic]) 
     if diagnostics.iter().any(|diagnostic| !subject.config.may_waive(diagnostic.check)) {
         return diagnostics;
     }
-    let mut context = Context {
-        subject,
-        robots,
-        reading: robots.reading(Dialect::Google),
-        evidence,
-        findings,
-        faulty: HashSet::default(),
-        policies: distinct_policies(subject),
-        advisor: Prover::default(),
-    };
+    let mut context = Context::new(subject, robots, evidence, findings);
     for line in &context.reading.lines {
         match LINE_FAULTS.iter().find_map(|lint| lint(&context, line)) {
             Some(fault) => {
@@ -98,6 +89,14 @@ pub fn run(subject: &Subject<'_>, evidence: &Evidence, findings: &[Diagnostic]) 
     }
     diagnostics.extend(FILE_LINTS.iter().flat_map(|lint| lint(&context)));
     diagnostics
+}
+
+/// What a CDN's section does that the site's own file does not.
+pub fn of_section(subject: &Subject<'_>, served: &Robots) -> Vec<Diagnostic> {
+    let evidence = Evidence::default();
+    let mut findings = effects::site_blocked(&Context::new(subject, served, &evidence, &[]));
+    findings.retain(|finding| !Arc::ptr_eq(&finding.place.file, served.file()));
+    findings.into_iter().map(|finding| finding.note(SECTION_NOTE)).collect()
 }
 
 struct Context<'a> {
@@ -121,8 +120,7 @@ struct Obeyed {
 }
 
 /// Dialects that read the same groups count as one here; lints on lines report where they differ.
-fn distinct_policies(subject: &Subject<'_>) -> Vec<Obeyed> {
-    let robots = &subject.robots;
+fn distinct_policies(subject: &Subject<'_>, robots: &Robots) -> Vec<Obeyed> {
     let classes = grouping::by_key(subject.audience.classes(|crawler| robots.policy_key(crawler)), |class| {
         let (dialect, groups) = robots.policy_key(class[0]);
         let reading = robots.reading(dialect);
@@ -137,7 +135,25 @@ fn distinct_policies(subject: &Subject<'_>) -> Vec<Obeyed> {
         .collect()
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    fn new(
+        subject: &'a Subject<'a>,
+        robots: &'a Robots,
+        evidence: &'a Evidence,
+        findings: &'a [Diagnostic],
+    ) -> Self {
+        Self {
+            subject,
+            robots,
+            reading: robots.reading(Dialect::Google),
+            evidence,
+            findings,
+            faulty: HashSet::default(),
+            policies: distinct_policies(subject, robots),
+            advisor: Prover::default(),
+        }
+    }
+
     fn text(&self, span: &Span) -> Cow<'_, str> {
         self.robots.text(span.clone())
     }

@@ -34,6 +34,11 @@ impl<'a> Region<'a> {
         }
     }
 
+    pub fn within(mut self, glob: &'a str) -> Self {
+        self.globs.push(glob);
+        self
+    }
+
     pub fn without(mut self, glob: &'a str) -> Self {
         self.exclusions.push(Exclusion::Glob(glob));
         self

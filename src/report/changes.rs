@@ -3,6 +3,7 @@
 use super::look::{self, BOLD, DIM, ERROR, GREEN, Look, NOTE, RED};
 use super::{safe, text_diff};
 use crate::analysis::{Change, Comparison, LineEdit, Side, Story};
+use crate::crawlers::Crowd;
 use crate::grouping;
 use crate::words::{count, number, shortened};
 
@@ -34,7 +35,7 @@ pub fn concise(comparison: &Comparison, whom: &str) -> String {
             "{} {example} for {}: {}{pages}",
             story.change.direction(),
             story.crawlers.describe(MOST_NAMED),
-            cause(story.change, str::to_owned)
+            cause(&story, str::to_owned)
         )
     };
     let edits = comparison.other_edits.iter().map(|edit| other_edit(edit, str::to_owned));
@@ -68,7 +69,7 @@ pub fn rows(comparison: &Comparison, stories: &[Story<'_>], look: Look) -> Strin
             let cell = |text: &str| safe::line(&shortened(text, LONGEST_CELL)).into_owned();
             vec![
                 cell(&story.change.example),
-                cause(story.change, cell),
+                cause(story, cell),
                 pages(comparison, story.change).unwrap_or_default(),
             ]
         };
@@ -104,11 +105,11 @@ fn diff_line(line: &str, look: Look) -> String {
 }
 
 /// The deciding rules, each in the form that `quote` gives it.
-pub fn cause(change: &Change, quote: impl Fn(&str) -> String) -> String {
+pub fn cause(&Story { change, more_lost, .. }: &Story<'_>, quote: impl Fn(&str) -> String) -> String {
     let rule = |side: &Side, age: &str| {
         format!("{} ({age}line {})", quote(&side.text), side.place.line().unwrap_or(1))
     };
-    match (&change.old, &change.new) {
+    let rules = match (&change.old, &change.new) {
         (Some(old), Some(new)) if old.is_cause && new.is_cause => {
             format!("gains {}, loses {}", rule(new, ""), rule(old, "old "))
         }
@@ -118,7 +119,8 @@ pub fn cause(change: &Change, quote: impl Fn(&str) -> String) -> String {
         (_, Some(new)) => format!("gains {}", rule(new, "")),
         (Some(old), None) => format!("loses {}", rule(old, "old ")),
         (None, None) => String::new(),
-    }
+    };
+    if more_lost == 0 { rules } else { format!("{rules}, and loses {}", count(more_lost, "other rule")) }
 }
 
 pub fn other_edit(edit: &LineEdit, quote: impl Fn(&str) -> String) -> String {
@@ -133,11 +135,28 @@ fn pages(comparison: &Comparison, change: &Change) -> Option<String> {
         .map(|pages| format!("{} of {}", number(pages), count(comparison.known_pages, "known page")))
 }
 
+pub fn proof(comparison: &Comparison, whom: &str) -> String {
+    let Comparison { old, new, shares_section, .. } = comparison;
+    let proviso = if *shares_section { ", once both have the live Cloudflare section in front" } else { "" };
+    format!("Proved: {} gives every URL the same verdict as {}, for {whom}{proviso}.", new.name, old.name)
+}
+
+/// A row counts a page under one rule only, so the rows add up to this.
+pub fn impact(comparison: &Comparison) -> Option<String> {
+    let (crawler, pages) = comparison.impact.as_ref()?;
+    let [blocked, allowed] = pages.map(number);
+    let known = count(comparison.known_pages, "known page");
+    Some(format!(
+        "For {}, of {known}: {blocked} newly blocked, {allowed} newly allowed.",
+        Crowd::of([crawler])
+    ))
+}
+
 pub fn verdict(comparison: &Comparison, whom: &str) -> String {
-    let (old, new, stories) = (&comparison.old.name, &comparison.new.name, comparison.stories());
     if comparison.is_proved_equal() {
-        return format!("No change. Proved: {new} gives every URL the same verdict as {old}, for {whom}.");
+        return format!("No change. {}", proof(comparison, whom));
     }
+    let stories = comparison.stories();
     let allowed = stories.iter().filter(|story| story.change.allows_now).count();
     let kinds = [
         (stories.len() - allowed, "newly blocked"),
@@ -149,5 +168,12 @@ pub fn verdict(comparison: &Comparison, whom: &str) -> String {
         .filter(|(total, _)| *total > 0)
         .map(|(total, kind)| format!("{} {kind}", number(*total)))
         .collect();
-    format!("{} from {old} to {new}: {}.", count(stories.len(), "change"), kinds.join(", "))
+    let (old, new, impact) =
+        (&comparison.old.name, &comparison.new.name, impact(comparison).map(|impact| format!(" {impact}")));
+    format!(
+        "{} from {old} to {new}: {}.{}",
+        count(stories.len(), "change"),
+        kinds.join(", "),
+        impact.unwrap_or_default()
+    )
 }

@@ -70,9 +70,9 @@ pub fn render(diagnostic: &Diagnostic, with_fix: bool, look: Look) -> String {
     let renderer = if look.has_colour { Renderer::styled() } else { Renderer::plain() };
     let mut text = renderer.term_width(look.width.unwrap_or(140).max(40)).render(&groups) + "\n";
     // No gutter, so that it can be pasted as it stands.
-    if let Some(yaml) = &diagnostic.yaml {
+    if let Some(paste) = diagnostic.yaml.as_ref().or(diagnostic.new_lines.as_ref()) {
         text.push('\n');
-        text.extend(yaml.lines().map(|line| {
+        text.extend(paste.lines().map(|line| {
             look.paint(GREEN, safe::line(&words::shortened(line, look.most(LONGEST_YAML)))) + "\n"
         }));
     }
@@ -200,7 +200,10 @@ fn patch<'a>(file: &File, edit: &Edit) -> Snippet<'a, Patch<'a>> {
     Snippet::source(old + "\n\n").line_start(file.line_number(edit.span.start)).patch(patch)
 }
 
-/// What to write in place of the line, for a format with no snippet.
+/// What to write in place of the line or to add, for a format with no snippet.
 pub fn replacement(diagnostic: &Diagnostic) -> Option<String> {
-    edits(diagnostic).next().map(|edit| edited_line(&diagnostic.place.file, edit))
+    edits(diagnostic)
+        .next()
+        .map(|edit| edited_line(&diagnostic.place.file, edit))
+        .or(diagnostic.new_lines.clone())
 }

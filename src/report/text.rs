@@ -99,9 +99,10 @@ fn outcomes(report: &Report, look: Look) -> String {
             text += &format!("{title}{}\n", changes::rows(comparison, &declared, look));
         }
         if comparison.is_proved_equal() {
-            proofs.push(format!(
-                "Proved: {new} gives every URL the same verdict as {old}, for every crawler.\n"
-            ));
+            proofs.push(format!("{}\n", safe::line(&changes::proof(comparison, "every crawler"))));
+        }
+        if let Some(impact) = changes::impact(comparison) {
+            text += &format!("{}\n", safe::line(&impact));
         }
     }
     if proofs.len() > look.most(MOST_PROOFS) {

@@ -43,6 +43,9 @@ impl Review {
         let mut review = Self::of_changes(subject, evidence);
         for robots in subject.served() {
             review.diagnostics.extend(expect::check(subject, robots, evidence));
+            if robots.is_behind_section() {
+                review.diagnostics.extend(lints::of_section(subject, robots));
+            }
         }
         review.diagnostics.extend(lints::run(subject, evidence, &review.diagnostics));
         review

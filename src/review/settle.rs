@@ -161,7 +161,7 @@ fn link_causes(diagnostics: &mut [Diagnostic]) {
         }
         if effect.check == Check::ExpectationFailed {
             let fix = hazard.fix.filter(|_| hazard.place.file.name == effect.place.file.name);
-            (effect.help, effect.fix, effect.yaml) = (hazard.help, fix, None);
+            (effect.help, effect.fix, effect.yaml, effect.new_lines) = (hazard.help, fix, None, None);
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::crawlers::{Crawler, Crowd, MAIN_SEARCH, STAR};
 use crate::file::File;
 use crate::pattern::{self, Dialect};
 use crate::robots::{Key, Policy, Robots, Rule, TooComplex, allows, is_open_prefix};
+use crate::words::number;
 
 /// A longer draft would be a copy of robots.txt, and nobody would read it.
 const MOST_RULES: usize = 12;
@@ -71,7 +72,12 @@ pub fn draft(robots: &Arc<Robots>, locations: &Locations) -> Result<String, TooC
             (items, taken) = (better, taken + 1);
         }
     }
-    Ok(yaml + &blocks(&items))
+    let left = googlebot.rules().iter().filter(|rule| !rule.allow).count() - taken;
+    let rest = format!(
+        "\n  # Not listed: {} of Googlebot's Disallow rules. This draft takes the first {MOST_RULES}\n  # that hold for every URL they match. A baseline guards them all against change.\n",
+        number(left)
+    );
+    Ok(yaml + &blocks(&items) + if left > 0 { &rest } else { "" })
 }
 
 fn heading(robots: &Robots, locations: &Locations) -> String {
@@ -106,8 +112,16 @@ fn candidate(robots: &Robots, policy: &Policy, rule: &Rule) -> Option<Item> {
     let glob = |rule| policy.ranks_of(rule).next().map_or("", |rank| policy.index().glob(rank));
     let outer = if block.len() > 1 { format!("{}/*", policy.pattern(rule)) } else { glob(rule).to_owned() };
     let inside = policy.rules().iter().filter(|other| other.allow && pattern::matches(&outer, glob(other)));
-    let allow: Vec<String> =
-        inside.filter_map(|other| config::entry_for_rule(&robots.spell_value(other), true)).collect();
+    // `Allow: /*.css$` reaches into every folder whose rule is no longer.
+    let folder = block.last().filter(|entry| entry.ends_with('/') && !entry.contains('*'));
+    let is_reaching =
+        |other: &&Rule| other.allow && policy.pattern(other).len() >= policy.pattern(rule).len();
+    let reaching =
+        policy.rules().iter().filter(is_reaching).filter_map(|other| {
+            Some(format!("{}*{}", folder?, robots.spell_value(other).strip_prefix("/*")?))
+        });
+    let exceptions = inside.map(|other| robots.spell_value(other)).chain(reaching);
+    let allow: Vec<String> = exceptions.filter_map(|value| config::entry_for_rule(&value, true)).collect();
     (allow.len() <= MOST_RULES).then_some(Item { allow, block })
 }
 

@@ -7,8 +7,11 @@ use crate::analysis::{Comparison, Evidence, Side, Status, Story, Subject, expect
 use crate::check::{Check, Diagnostic};
 use crate::config::Config;
 use crate::file::Place;
+use crate::lints;
 use crate::robots::{Robots, TooComplex};
 use crate::words::code;
+
+const DEPLOY_HELP: &str = "see that the deploy ships this file, and that no route, plugin or cache answers in its place; `--wait 5m` outlasts a cache";
 
 pub fn verify(config: &Config, own: &Arc<Robots>, served: &Arc<Robots>) -> Result<Review, TooComplex> {
     let subject = Subject::new(config, own.clone(), vec![served.clone()], None)?;
@@ -21,11 +24,17 @@ pub fn verify(config: &Config, own: &Arc<Robots>, served: &Arc<Robots>) -> Resul
     let mut diagnostics: Vec<Diagnostic> =
         comparison.stories().into_iter().map(|story| mismatch(&comparison, story)).collect();
     diagnostics.extend(comparison.undecided.iter().cloned());
+    diagnostics.extend(lints::of_section(&subject, &pair.old));
+    for lost in comparison.other_edits.iter().filter(|edit| edit.is_sitemap && !edit.is_added) {
+        let message = format!("{} lacks {}", comparison.new.name, code(&lost.text));
+        diagnostics
+            .push(Diagnostic::new(Check::SitemapRemoved, lost.place.clone(), message).help(DEPLOY_HELP));
+    }
     diagnostics.extend(expect::check(&Subject { pairs: Vec::new(), ..subject }, served, &evidence));
     Ok(Review { diagnostics, comparisons: vec![comparison], ..Review::default() })
 }
 
-fn mismatch(comparison: &Comparison, Story { change, crawlers }: Story<'_>) -> Diagnostic {
+fn mismatch(comparison: &Comparison, Story { change, crawlers, .. }: Story<'_>) -> Diagnostic {
     let (served, meant) = if change.allows_now { ("allows", "blocks") } else { ("blocks", "allows") };
     let (example, who) = (code(&change.example), &crawlers);
     let message = format!(
@@ -37,7 +46,7 @@ fn mismatch(comparison: &Comparison, Story { change, crawlers }: Story<'_>) -> D
     let diagnostic = Diagnostic::new(Check::LiveMismatch, own, message)
         .mark(format!("{meant} it"))
         .showing(change.old.as_ref().and_then(|side| side.agent_line.clone()))
-        .help("see that the deploy ships this file, and that no route, plugin or cache answers in its place; `--wait 5m` outlasts a cache");
+        .help(DEPLOY_HELP);
     let diagnostic = change
         .new
         .iter()

@@ -7,6 +7,9 @@ use crate::file::{self, File, Place, Span};
 use crate::pattern::Dialect;
 use crate::robots::Line;
 
+pub const SECTION_NOTE: &str =
+    "this rule is in the section that Cloudflare puts in front of your file; change it there";
+
 const SECTIONS: [&str; 2] = ["cloudflare managed content", "cloudflare bot preference sync"];
 
 /// A live file's section, joined to another file.
@@ -57,6 +60,15 @@ impl Robots {
         let joined = [section, b"\n", &self.file.bytes[self.file.start()..]].concat();
         let front = Front { live: live.file.clone(), length: section.len() + 1, joined };
         Some(Self { front: Some(front), ..Self::new(self.file.clone()) })
+    }
+
+    /// The site's own file, from one that was served.
+    pub(crate) fn without_section(&self) -> Option<Self> {
+        Some(Self::new(self.file.with_bytes(self.file.bytes[section_end(&self.file)?..].to_vec())))
+    }
+
+    pub(crate) fn is_behind_section(&self) -> bool {
+        self.front.is_some()
     }
 
     /// Whether `span` lies in a Cloudflare section.

@@ -14,6 +14,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use foldhash::HashMap;
 
 pub use audience::{Audience, TooComplex};
+pub use cdn::SECTION_NOTE;
 pub use intent::{MAIN_DIRECTIVES, intended, meant_directive};
 pub use line::{GOOGLE_LINE_LIMIT, Key, Line};
 pub use location::{is_misnamed, robots_url};

@@ -103,7 +103,21 @@ fn a_cloudflare_section_is_no_change_against_live_or_the_base() {
         ("robotslint.yaml", &format!("live: {}\n{BLOCK_CART}", live.origin)),
     ]);
     for command in ["check", "check --base HEAD", "verify", &format!("diff {} robots.txt", live.origin)] {
-        site.run(command).exits(0).says("Proved");
+        site.run(command).exits(0).says("Proved").says("Cloudflare section in front");
+    }
+    let blank = Sandbox::with(&[]);
+    blank.run(&format!("init {}", live.origin)).exits(0);
+    assert!(!blank.read("robotslint.yaml").contains("GPTBot"));
+}
+
+#[test]
+fn a_cloudflare_section_that_closes_the_site_fails() {
+    let section = "# BEGIN Cloudflare Managed content\nUser-agent: Googlebot\nDisallow: /\n# END Cloudflare Managed Content\n";
+    let live = Server::serving(&format!("{section}{CART}"));
+    let site =
+        Sandbox::with(&[("robots.txt", CART), ("robotslint.yaml", &format!("live: {}\n", live.origin))]);
+    for command in ["check", "verify"] {
+        assert_eq!(site.findings(command), ["site-blocked:error@3"]);
     }
 }
 

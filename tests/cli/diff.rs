@@ -36,3 +36,17 @@ fn a_rewrite_is_folded() {
     assert!(site.run("diff old.txt new.txt").says("500 changes").stdout.lines().count() < 30);
     site.run("diff old.txt new.txt --verbose").says("/499/  gains").says("+Disallow: /499/");
 }
+
+#[test]
+fn a_group_that_loses_many_rules_is_one_row_and_pages_are_totalled() {
+    let open_group = format!("{CART_AND_GUIDES}User-agent: GPTBot\nAllow: /\n");
+    let site = Sandbox::with(&[
+        ("old.txt", CART_AND_GUIDES),
+        ("new.txt", &open_group),
+        ("urls.txt", "/\n/cart/1\n/guides/1\n"),
+    ]);
+    site.run("diff old.txt new.txt --urls urls.txt")
+        .says("and loses 1 other rule")
+        .says("For GPTBot, of 3 known pages: 0 newly blocked, 2 newly allowed.");
+    assert_eq!(site.json("diff old.txt new.txt")["changes"].as_array().unwrap().len(), 2);
+}

@@ -89,3 +89,32 @@ fn shutting_out_an_ai_crawler_only_warns_and_a_rollback_can_pass() {
     site.run("check --against old.txt").exits(1);
     site.run("check --against old.txt --allow-changes").exits(0).says("warning[undeclared-change]");
 }
+
+#[test]
+fn the_help_for_a_change_never_cancels_a_must_allow_entry() {
+    let site = site("Disallow: /*filter", "  - {crawlers: Googlebot, must-allow: [/products/*]}\n");
+    site.write("old.txt", crate::OPEN);
+    let document = site.json("check --against old.txt");
+    let change = document["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|finding| finding["rule"] == "undeclared-change");
+    assert!(change.unwrap()["yaml"].as_str().unwrap().starts_with("accept:"));
+}
+
+#[test]
+fn shutting_out_some_crawlers_takes_a_group_of_their_own() {
+    let site = site("Disallow: /cart/", "  - {crawlers: all:ai-training, must-block: [/]}\n");
+    let group = site.json("check")["findings"][0]["replacement"].as_str().unwrap().to_owned();
+    site.run("check").says(&group).never_says("User-agent: *");
+    site.write("robots.txt", format!("{CART}\n{group}\n"));
+    site.run("check").exits(0);
+}
+
+#[test]
+fn a_rule_that_loses_a_tie_is_not_called_misread() {
+    let site = site("Allow: /\nUser-agent: *\nDisallow: /", "  - {crawlers: Googlebot, must-block: [/]}\n");
+    site.write("robotslint.yaml", site.read("robotslint.yaml") + "rules: {conflicting-rules: off}\n");
+    site.run("check").exits(1).says("no longer than the Allow").never_says("not read as written");
+}

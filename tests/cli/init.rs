@@ -35,3 +35,13 @@ fn a_closed_site_is_left_for_its_owner_to_declare() {
     );
     site.run("check").exits(0);
 }
+
+#[test]
+fn an_allow_for_a_file_type_becomes_an_exception_and_what_is_left_out_is_said() {
+    let site =
+        Sandbox::with(&[("robots.txt", "User-agent: *\nDisallow: /cart/\nDisallow: /*?\nAllow: /*.css$\n")]);
+    site.run("init").exits(0);
+    let yaml = site.read("robotslint.yaml");
+    assert!(yaml.contains("must-allow: [/cart/*.css]") && yaml.contains("Not listed: 1 "), "{yaml}");
+    site.run("check").exits(0);
+}

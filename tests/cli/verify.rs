@@ -55,3 +55,14 @@ fn the_built_file_stands_in_for_a_template() {
     site.run("verify").exits(2).says("--source");
     site.run("verify --source dist/robots.txt").exits(0).says("1 expectation");
 }
+
+#[test]
+fn a_sitemap_line_that_was_not_deployed_is_waited_for() {
+    let mapped = "User-agent: *\nDisallow: /cart/\nSitemap: https://example.com/s.xml\n";
+    let site = site(&Server::start(move |_, earlier, stream| {
+        stream.write_all(&plain(if earlier < 2 { CART } else { mapped }))
+    }));
+    site.write("robots.txt", mapped);
+    assert_eq!(site.findings("verify"), ["sitemap-removed:warning@3"]);
+    site.run("verify --wait 1m").exits(0).says("no findings");
+}

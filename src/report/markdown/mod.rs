@@ -118,7 +118,7 @@ fn table(page: &mut Page, comparison: &Comparison, is_gated: bool, whom: &str) {
     if !page.add(CHANGES_END, &heading) {
         return;
     }
-    let story_row = |Story { change, crawlers }: &Story<'_>| {
+    let story_row = |story @ Story { change, crawlers, .. }: &Story<'_>| {
         let status = match change.status {
             Status::Declared => "yes",
             Status::Drift => "no, live drift",
@@ -128,7 +128,7 @@ fn table(page: &mut Page, comparison: &Comparison, is_gated: bool, whom: &str) {
             &escape::message(&crawlers.describe(changes::MOST_NAMED)),
             if change.allows_now { "newly allowed" } else { "**newly blocked**" },
             &escape::code(&change.example),
-            &changes::cause(change, escape::code),
+            &changes::cause(story, escape::code),
             &change.pages.map_or("-".into(), |pages| {
                 format!("{} of {}", number(pages), number(comparison.known_pages))
             }),
