@@ -210,7 +210,7 @@ pub struct CheckArgs {
 #[derive(Debug, Args)]
 pub struct CrawlerArgs {
     /// A product token, `all:PURPOSE`, `*` or `all` [default: `all` for diff, Googlebot for test]
-    #[arg(long = "crawler", value_name = "NAME")]
+    #[arg(long = "crawler", value_name = "NAME", value_delimiter = ',')]
     pub names: Vec<String>,
     /// Read the file this way [default: each crawler's own]
     #[arg(long)]

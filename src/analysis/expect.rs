@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::demands::{Breach, Demands};
+use super::failure::{Failure, failed};
 use super::near_miss::NearMisses;
 use super::{Evidence, Subject};
 use crate::check::{Check, Diagnostic};
-use crate::config::{self, Entry, Selector};
-use crate::crawlers::{Crawler, Crowd, STAR, Unions};
+use crate::config::Entry;
+use crate::crawlers::{Crowd, Unions};
 use crate::file::Place;
-use crate::pattern::{self, EVERYTHING};
-use crate::robots::{Policy, Robots, Rule, SECTION_NOTE};
+use crate::robots::Robots;
 use crate::words::{code, number};
 
 /// More rules than this against one entry tell the reader nothing new.
@@ -20,15 +20,6 @@ const MOST_CAUSES: usize = 100;
 
 /// Entries times the kinds of crawler that each is checked for. This many take some seconds.
 const MOST_QUESTIONS: usize = 20_000_000;
-
-/// One entry broken by one cause, as the first of its crawlers meets it.
-struct Failure<'a> {
-    first: &'a Crawler,
-    classes: Vec<Crowd>,
-    rule: Option<Rule>,
-    example: String,
-    clause: usize,
-}
 
 pub fn check(subject: &Subject<'_>, robots: &Robots, evidence: &Evidence) -> Vec<Diagnostic> {
     let Subject { config, prover, .. } = subject;
@@ -103,123 +94,4 @@ pub fn check(subject: &Subject<'_>, robots: &Robots, evidence: &Evidence) -> Vec
         );
     }
     diagnostics
-}
-
-fn failed(
-    subject: &Subject<'_>,
-    robots: &Robots,
-    near_misses: &NearMisses<'_>,
-    id: usize,
-    failure: &Failure<'_>,
-    crowd: Crowd,
-) -> Diagnostic {
-    let (config, entry, crawler) = (subject.config, &subject.config.entries[id], failure.first);
-    let is_whole_entry =
-        entry.alternatives.len() == 1 && crawler.dialect().path(&entry.text) == failure.example;
-    let url = if is_whole_entry { "it".into() } else { code(&failure.example) };
-    let (demand, fact) = if entry.allow { ("allowed", "blocked") } else { ("kept from", "allowed") };
-    let message = format!("{crowd} must be {demand} {}, but {url} is {fact}", code(&entry.text));
-
-    let mut diagnostic = match &failure.rule {
-        Some(rule) => Diagnostic::new(Check::ExpectationFailed, robots.place(rule.value.clone()), message)
-            .mark(format!("{} {}", if rule.allow { "allows" } else { "blocks" }, code(&failure.example)))
-            .showing(robots.agent_line_above(crawler, rule).map(|line| robots.place(line.span())))
-            .label(config.place(&entry.span), "expected here"),
-        None => Diagnostic::new(Check::ExpectationFailed, config.place(&entry.span), message)
-            .mark(format!("no rule in {} matches {url}", robots.file().name)),
-    };
-    diagnostic.notes.extend(entry.reason.as_deref().map(|reason| format!("reason: {reason}")));
-    if failure.rule.as_ref().is_some_and(|rule| robots.is_in_section(&rule.span)) {
-        diagnostic = diagnostic.note(SECTION_NOTE);
-    }
-    for pair in subject.pairs.iter().filter(|pair| pair.new.bytes() == robots.bytes()) {
-        let name = &pair.old.file().name;
-        match Demands::of(config, crawler, robots).fails(id, &pair.old.policy(crawler), &subject.prover) {
-            Ok(true) => diagnostic.notes.push(format!("{name} fails this entry too")),
-            Ok(false) => diagnostic.notes.push(format!("{name} passes this entry, so the change breaks it")),
-            Err(_) => {}
-        }
-    }
-    let policy = robots.policy(crawler);
-    if !entry.allow && failure.rule.as_ref().is_none_or(|rule| policy.is_blanket(rule)) {
-        diagnostic = near_misses.explain(diagnostic, crawler, &failure.example);
-        if diagnostic.help.is_none() {
-            diagnostic = missing_rule(diagnostic, subject, robots, entry, failure, &crowd);
-        }
-    } else if let Some(yaml) = exception(subject, robots, &policy, entry, failure, &crowd) {
-        diagnostic =
-            diagnostic.help(format!("if the rule is meant, make the exception in {}:", config.name()));
-        diagnostic.yaml = Some(yaml);
-    } else if entry.text.contains('*')
-        && !is_whole_entry
-        && failure.rule.as_ref().is_some_and(|rule| policy.pattern(rule).contains('*'))
-    {
-        diagnostic = diagnostic.help("narrow the rule or the entry; if the site can have no such URL, list the rule's line under `ignore`");
-    }
-    diagnostic.witness(crowd, &failure.example)
-}
-
-/// Says which Disallow to add, and where.
-fn missing_rule(
-    diagnostic: Diagnostic,
-    subject: &Subject<'_>,
-    robots: &Robots,
-    entry: &Entry,
-    failure: &Failure<'_>,
-    crowd: &Crowd,
-) -> Diagnostic {
-    let (config, crawler) = (subject.config, failure.first);
-    let glob = config.clauses(crawler.dialect()).glob(failure.clause);
-    let rule =
-        format!("Disallow: {}", glob.strip_suffix('*').map_or_else(|| format!("{glob}$"), String::from));
-    let shared = if crowd.has_star() { STAR } else { crawler.token() };
-    let group = robots.selected(crawler).map_or(shared, |(token, _)| token);
-    let under = format!("add {} under {}", code(&rule), code(format!("User-agent: {group}")));
-    if is_general(subject, entry) || group == crawler.token() && glob != EVERYTHING {
-        diagnostic.help(under)
-    } else if glob == EVERYTHING {
-        let agents: String = crowd.iter().map(|crawler| format!("User-agent: {crawler}\n")).collect();
-        let help =
-            format!("add a group to {}, and remove any Allow that these crawlers have:", robots.file().name);
-        Diagnostic { new_lines: Some(agents + &rule), ..diagnostic.help(help) }
-    } else {
-        diagnostic.help(format!("{under}; to spare its other readers, give {crowd} a copy of that group"))
-    }
-}
-
-/// Whether the entry speaks for crawlers at large, not for some.
-fn is_general(subject: &Subject<'_>, entry: &Entry) -> bool {
-    subject.config.sets[entry.set]
-        .selectors
-        .iter()
-        .all(|selector| matches!(selector, Selector::All | Selector::Star))
-}
-
-/// The entry that excuses a rule which takes only a part of a pattern, and so looks deliberate.
-fn exception(
-    subject: &Subject<'_>,
-    robots: &Robots,
-    policy: &Policy,
-    entry: &Entry,
-    failure: &Failure<'_>,
-    crowd: &Crowd,
-) -> Option<String> {
-    let (rule, glob) =
-        (failure.rule.as_ref()?, subject.config.clauses(policy.dialect()).glob(failure.clause));
-    let text = config::entry_for_rule(&robots.spell_value(rule), rule.allow)?;
-    let mut fits = true;
-    for alternative in Entry::expand(&text, rule.allow, &[]).ok()? {
-        Entry::globs(&alternative, policy.dialect(), |own| {
-            fits &= !pattern::matches(own, glob) && (!rule.allow || pattern::matches(glob, own));
-        });
-    }
-    if !fits {
-        return None;
-    }
-    let use_star = is_general(subject, entry) && crowd.has_star();
-    let is_left = |crawler: &&Crawler| !use_star || !robots.is_under_star(crawler);
-    let mut names: Vec<String> = crowd.iter().filter(is_left).map(Crawler::to_string).collect();
-    names.extend(use_star.then(|| STAR.to_owned()));
-    let (allow, block) = if rule.allow { (vec![text], vec![]) } else { (vec![], vec![text]) };
-    Some(format!("expect:\n{}", config::expect_item(&names, &allow, &block)))
 }

@@ -1,10 +1,13 @@
 //! Questions about a site's rules: what holds, what changes, and what is declared. No I/O.
 
+mod accepts;
 pub mod access;
+mod change;
 mod declare;
 mod demands;
 mod diff;
 pub mod expect;
+mod failure;
 mod flips;
 pub mod gate;
 mod known;
@@ -14,8 +17,8 @@ mod undeclared;
 
 use std::sync::Arc;
 
+pub use change::{Change, Comparison, Side, Status, Story};
 pub use demands::Demands;
-pub use diff::{Change, Comparison, Side, Status, Story};
 pub use known::{Blocked, Evidence, Observer, cuts_segment};
 pub use other_lines::LineEdit;
 

@@ -6,7 +6,8 @@ use anyhow::{Context as _, Result, bail, ensure};
 use foldhash::HashSet;
 
 use super::baselines::{Baselines, at_revision};
-use super::sites::{Site, Sites};
+use super::site::Site;
+use super::sites::Sites;
 use super::{Context, init};
 use crate::analysis::Evidence;
 use crate::check::Check;
@@ -55,7 +56,7 @@ pub fn run(cx: &Context, args: &AcceptArgs) -> Result<String> {
         }
         lines.extend(plan.account(&path));
     }
-    Ok(safe::log(lines.iter().map(|line| safe::line(line).into_owned() + "\n").collect()))
+    Ok(safe::lines(lines))
 }
 
 /// What to change in one expectations file.

@@ -8,7 +8,7 @@ use url::Url;
 
 use super::Context;
 use super::context::file_at;
-use super::sites::Site;
+use super::site::Site;
 use crate::analysis::Subject;
 use crate::check::Diagnostic;
 use crate::cli::BaselineArgs;

@@ -7,7 +7,8 @@ use anyhow::{Context as _, Result, ensure};
 
 use super::baselines::Baselines;
 use super::publish::publish;
-use super::sites::{Site, Sites};
+use super::site::Site;
+use super::sites::Sites;
 use super::{Context, Outcome, known_urls};
 use crate::analysis::{Comparison, Evidence, Subject};
 use crate::cli::CheckArgs;

@@ -6,7 +6,7 @@ use anstream::AutoStream;
 use anyhow::{Context, Result};
 use clap::ColorChoice;
 
-use super::sites::Mistakes;
+use super::site::Mistakes;
 use crate::cli::Global;
 use crate::report::{self, ERROR, Look, WARNING, safe};
 use crate::words::shortened;
@@ -94,6 +94,6 @@ impl Drop for Progress {
 /// Prints help, or a usage error, which repeats the arguments.
 pub fn usage(usage: &clap::Error) {
     let text = usage.render().to_string();
-    let harmless = safe::log(text.lines().map(|line| safe::line(line).into_owned() + "\n").collect());
+    let harmless = safe::lines(text.lines());
     _ = if harmless == text { usage.print() } else { io::stderr().write_all(harmless.as_bytes()) };
 }

@@ -46,12 +46,7 @@ pub fn chosen(
 ) -> Result<Vec<Crawler>> {
     let mut crawlers = if args.names.is_empty() { default()? } else { Vec::new() };
     for name in &args.names {
-        match Selector::parse(name).map_err(|(message, help)| {
-            anyhow!(
-                "{message}\nhelp: {}",
-                help.replace("as a list: `[Googlebot, bingbot]`", "with one --crawler each")
-            )
-        })? {
+        match Selector::parse(name).map_err(|(message, help)| anyhow!("{message}\nhelp: {help}"))? {
             Selector::Star => crawlers.push(Crawler::named(STAR)),
             Selector::Token(_) => {
                 if let Some(NearMiss::Misspelt(meant)) = near_miss(name) {

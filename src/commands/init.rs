@@ -58,7 +58,7 @@ pub fn run(cx: &Context, args: &InitArgs) -> Result<String> {
         format!("Wrote {config} for {name}."),
         format!("Next: {save}add your most important pages to it, then run `robotslint check`."),
     ];
-    Ok(safe::log(lines.iter().map(|line| safe::line(line).into_owned() + "\n").collect()))
+    Ok(safe::lines(lines))
 }
 
 fn refuse_existing(path: &Path) -> Result<()> {

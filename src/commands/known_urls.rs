@@ -7,7 +7,7 @@ use anyhow::{Context as _, Result};
 use url::Url;
 
 use super::Context;
-use super::sites::{Mistakes, Site};
+use super::site::{Mistakes, Site};
 use crate::analysis::{Evidence, Observer, Subject};
 use crate::check::{Check, Diagnostic};
 use crate::config::Config;

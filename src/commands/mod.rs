@@ -11,8 +11,10 @@ mod init;
 mod known_urls;
 mod pipeline;
 mod publish;
+mod site;
 mod sites;
 mod test;
+mod test_stream;
 mod verify;
 
 use std::ffi::OsString;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::sites::Mistakes;
+use super::site::Mistakes;
 use super::{Context, Outcome};
 use crate::cli::OutputArgs;
 use crate::report::{Checked, Format, Job, Look, Report};

@@ -1,4 +1,4 @@
-//! Pairs each robots.txt with its expectations file.
+//! Finds the sites that the arguments stand for.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -6,47 +6,17 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, bail};
 
 use super::Context;
-use crate::check::{Check, Diagnostic, Level};
+use super::site::{Expectations, Mistakes, Site};
+use crate::check::{Diagnostic, Level};
 use crate::cli::SiteArgs;
-use crate::config::{self, Config};
-use crate::file::{File, Place};
-use crate::robots::{Robots, is_misnamed};
+use crate::config::{self};
+use crate::lints;
 use crate::source::discover::{self, Excluded, Found};
-use crate::source::{Live, SIZE_LIMIT, Source, Workspace, shown, tidy};
+use crate::source::{Live, Source, shown, tidy};
 use crate::words::list;
-use crate::{lints, report};
 
 const BUILD_HELP: &str =
     "build the site and check its output, as in `robotslint check dist/robots.txt`, or check a preview URL";
-
-/// Errors in expectations files, each at its place.
-#[derive(Debug)]
-pub struct Mistakes(pub Vec<Diagnostic>);
-
-impl std::fmt::Display for Mistakes {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("an expectations file has mistakes")
-    }
-}
-
-impl std::error::Error for Mistakes {}
-
-/// An expectations file, or the default for a site that has none.
-pub struct Expectations {
-    pub config: Config,
-    pub path: Option<PathBuf>,
-    /// What the paths in it must stay inside.
-    pub workspace: Workspace,
-}
-
-pub struct Site {
-    pub expectations: Arc<Expectations>,
-    pub robots: Arc<Robots>,
-    /// `None` for a URL, standard input or a revision.
-    pub path: Option<PathBuf>,
-    /// What was found on the way to the file.
-    pub findings: Vec<Diagnostic>,
-}
 
 #[derive(Default)]
 pub struct Sites {
@@ -54,85 +24,6 @@ pub struct Sites {
     /// One finding for each discovered file that is not checked.
     pub skipped: Vec<Diagnostic>,
     pub remarks: Vec<String>,
-}
-
-impl Expectations {
-    fn none(workspace: Workspace) -> Arc<Self> {
-        Arc::new(Self { config: Config::default(), path: None, workspace })
-    }
-
-    pub fn read(cx: &Context, path: &Path) -> Result<Arc<Self>> {
-        Self::parse(cx, path, &cx.workspace.read_named(path, config::SIZE_LIMIT)?)
-    }
-
-    fn parse(cx: &Context, path: &Path, file: &Arc<File>) -> Result<Arc<Self>> {
-        let config = Config::parse(&config::decoded(file)?).map_err(Mistakes)?;
-        Ok(Arc::new(Self { config, path: Some(path.to_owned()), workspace: cx.workspace.of(path) }))
-    }
-
-    /// The one expectations file below the current folder, if there is any.
-    pub fn only(args: &SiteArgs) -> Result<Option<PathBuf>> {
-        let mut configs = discover::find(Path::new(""), &Excluded::new(&args.exclude)?)?.configs;
-        anyhow::ensure!(
-            configs.len() < 2,
-            "found several expectations files\nhelp: choose one with --config"
-        );
-        Ok(configs.pop())
-    }
-
-    /// Where its paths count from.
-    pub fn folder(&self) -> &Path {
-        self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
-    }
-
-    pub fn robots_path(&self) -> PathBuf {
-        self.folder().join(self.config.robots_path())
-    }
-
-    fn site(self: Arc<Self>) -> Result<Site> {
-        let path = self.robots_path();
-        match self.workspace.confine(&path).and_then(|real| self.workspace.read(&path, &real, SIZE_LIMIT)) {
-            Ok(file) => Ok(Site::new(self, Arc::new(Robots::new(file)), Some(path))),
-            Err(error) => {
-                let key = self.config.robots.as_ref().map(|robots| self.config.place(&robots.span));
-                let place =
-                    key.unwrap_or_else(|| Place::whole(&self.config.file.clone().unwrap_or_default()));
-                let help = "set `robots` to the file's path from here; if a build writes it, build first";
-                Err(Mistakes(vec![
-                    Diagnostic::new(Check::InvalidConfig, place, format!("{error:#}")).help(help),
-                ])
-                .into())
-            }
-        }
-    }
-}
-
-impl Site {
-    fn new(expectations: Arc<Expectations>, robots: Arc<Robots>, path: Option<PathBuf>) -> Self {
-        let file = robots.file();
-        let is_misnamed = path
-            .as_deref()
-            .and_then(Path::file_name)
-            .is_some_and(|name| is_misnamed(&name.to_string_lossy()));
-        let findings =
-            Vec::from_iter(is_misnamed.then(|| lints::misplaced(file, "its name is not `robots.txt`")));
-        Self { expectations, robots, path, findings }
-    }
-
-    pub fn config(&self) -> &Config {
-        &self.expectations.config
-    }
-
-    /// The start of its part of a report.
-    pub fn checked(&self) -> report::Checked {
-        let config = self.config();
-        report::Checked {
-            file: self.robots.file().clone(),
-            config: config.file.clone(),
-            entries: config.entries.len(),
-            ..Default::default()
-        }
-    }
 }
 
 impl Sites {
@@ -165,6 +56,13 @@ impl Sites {
         }
         Ok(found)
     }
+}
+
+/// The one expectations file below the current folder, if there is any.
+pub fn only_config(args: &SiteArgs) -> Result<Option<PathBuf>> {
+    let mut configs = discover::find(Path::new(""), &Excluded::new(&args.exclude)?)?.configs;
+    anyhow::ensure!(configs.len() < 2, "found several expectations files\nhelp: choose one with --config");
+    Ok(configs.pop())
 }
 
 /// `generators` are the templates and code that were found in its place.

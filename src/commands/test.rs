@@ -1,30 +1,19 @@
 //! `robotslint test`.
 
-use std::io::{BufRead, BufReader, Seek, Write};
-use std::path::Path;
+use anyhow::{Result, ensure};
 
-use anyhow::{Context as _, Result, ensure};
-use tempfile::SpooledTempFile;
-
-use super::console::Console;
-use super::pipeline::Pipeline;
-use super::{Context, Outcome, crawlers, known_urls};
+use super::test_stream::list;
+use super::{Context, Outcome, crawlers};
 use crate::cli::{PlainFormat, TestArgs};
 use crate::crawlers::{Crawler, MAIN_SEARCH};
 use crate::inventory;
-use crate::report::verdicts::{self, Rows};
-use crate::robots::{Policy, Robots, allows};
+use crate::report::verdicts::{self};
+use crate::robots::Robots;
 use crate::source::Source;
-use crate::words::{code, count, number};
+use crate::words::code;
 
 /// More verdicts than this get one line each.
 const MOST_EXPLAINED: usize = 10;
-
-/// Output is passed on in pieces of about this size.
-const PIECE: usize = 256 << 10;
-
-/// Roughly what a row adds to its URL.
-const ROW: usize = 64;
 
 pub fn run(cx: &Context, args: &TestArgs) -> Result<Outcome> {
     for path in &args.paths {
@@ -58,136 +47,4 @@ fn explain(cx: &Context, args: &TestArgs, robots: &Robots, crawlers: &[Crawler])
         .map(|(crawler, policy, url)| verdicts::explained(robots, crawler, &policy, url, cx.console.look));
     cx.console.print(answers.collect::<Vec<_>>().join("\n"))?;
     Ok(questions().filter(|(_, policy, url)| !policy.allows(url)).count())
-}
-
-/// Returns how many verdicts block.
-fn list(cx: &Context, args: &TestArgs, robots: &Robots, crawlers: &[Crawler]) -> Result<usize> {
-    let look = (args.format != PlainFormat::Json).then_some(cx.console.look);
-    let (opening, closing) = if look.is_some() { (String::new(), "") } else { verdicts::json_frame() };
-    let mut output =
-        Output { console: cx.console, opening: Some(opening), spools: Vec::new(), asked: 0, blocked: 0 };
-    let hire = || {
-        let mut rows: Vec<Rows<'_>> =
-            crawlers.iter().map(|crawler| Rows::new(robots, crawler, look)).collect();
-        move |batch: Batch| {
-            rows.iter_mut()
-                .zip(crawlers)
-                .map(|(rows, crawler)| batch.answer(&robots.policy(crawler), rows))
-                .collect::<Vec<_>>()
-        }
-    };
-    let mut remarks = Vec::new();
-    std::thread::scope(|scope| {
-        let (mut pipeline, mut batch, mut outcome) = (Pipeline::new(scope, hire), Batch::default(), Ok(()));
-        let mut visit = |url: &str, _: Option<&Path>| {
-            batch.text.push_str(url);
-            batch.ends.push(batch.text.len());
-            if (batch.text.len() + batch.ends.len() * ROW) * crawlers.len() >= PIECE {
-                let next = Batch {
-                    text: String::with_capacity(batch.text.capacity()),
-                    ends: Vec::with_capacity(batch.ends.len()),
-                };
-                if let Some(answers) =
-                    pipeline.push(std::mem::replace(&mut batch, next)).filter(|_| outcome.is_ok())
-                {
-                    outcome = output.take(answers);
-                }
-            }
-        };
-        args.paths.iter().for_each(|url| visit(url, None));
-        for origin in known_urls::named(cx, &args.urls)? {
-            known_urls::read(cx, &origin, false, &mut remarks, &mut visit)?;
-        }
-        outcome?;
-        pipeline
-            .push(batch)
-            .into_iter()
-            .chain(std::iter::from_fn(|| pipeline.pop()))
-            .try_for_each(|answers| output.take(answers))
-    })?;
-    let (asked, blocked) = (output.asked, output.blocked);
-    output.finish(closing)?;
-    remarks.iter().for_each(|remark| cx.console.warn(remark));
-    if args.format == PlainFormat::Text {
-        cx.console.tell(&format!(
-            "{}: {} allowed, {} blocked.\n",
-            count(asked, "verdict"),
-            number(asked - blocked),
-            number(blocked)
-        ));
-    }
-    Ok(blocked)
-}
-
-/// URLs end to end.
-#[derive(Default)]
-struct Batch {
-    text: String,
-    ends: Vec<usize>,
-}
-
-/// One crawler's verdicts on a batch.
-struct Answer {
-    rows: Vec<u8>,
-    asked: usize,
-    blocked: usize,
-}
-
-impl Batch {
-    fn answer(&self, policy: &Policy, rows: &mut Rows<'_>) -> Answer {
-        let mut answer = Answer {
-            rows: Vec::with_capacity(self.text.len() + self.ends.len() * ROW),
-            asked: self.ends.len(),
-            blocked: 0,
-        };
-        let mut start = 0;
-        for &end in &self.ends {
-            let url = &self.text[std::mem::replace(&mut start, end)..end];
-            let winner = policy.decide(&policy.dialect().path(url));
-            answer.blocked += usize::from(!allows(winner));
-            rows.push(url, winner, &mut answer.rows);
-        }
-        answer
-    }
-}
-
-/// Results go crawler by crawler, but the URLs pass by only once, so all but the first crawler's are set aside.
-struct Output {
-    console: Console,
-    /// Printed with the first rows, in place of their first comma.
-    opening: Option<String>,
-    spools: Vec<SpooledTempFile>,
-    asked: usize,
-    blocked: usize,
-}
-
-impl Output {
-    fn take(&mut self, answers: Vec<Answer>) -> Result<()> {
-        self.spools.resize_with(answers.len().saturating_sub(1), || SpooledTempFile::new(PIECE));
-        for (at, Answer { rows, asked, blocked }) in answers.into_iter().enumerate() {
-            (self.asked, self.blocked) = (self.asked + asked, self.blocked + blocked);
-            match (at.checked_sub(1), self.opening.take()) {
-                (Some(spool), _) => {
-                    self.spools[spool].write_all(&rows).context("cannot write a temporary file")?
-                }
-                (None, Some(opening)) => self
-                    .console
-                    .print([opening.as_bytes(), rows.strip_prefix(b",").unwrap_or(&rows)].concat())?,
-                (None, None) => self.console.print(rows)?,
-            }
-        }
-        Ok(())
-    }
-
-    fn finish(self, closing: &str) -> Result<()> {
-        for mut spool in self.spools {
-            spool.rewind()?;
-            let mut spool = BufReader::with_capacity(PIECE, spool);
-            while let length @ 1.. = spool.fill_buf()?.len() {
-                self.console.print(spool.buffer())?;
-                spool.consume(length);
-            }
-        }
-        self.console.print(closing)
-    }
 }

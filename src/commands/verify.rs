@@ -6,7 +6,8 @@ use anyhow::{Result, anyhow, bail, ensure};
 use url::Url;
 
 use super::publish::publish;
-use super::sites::{Expectations, Site, Sites};
+use super::site::Site;
+use super::sites::{Sites, only_config};
 use super::{Context, Outcome};
 use crate::check::Check;
 use crate::cli::{SiteArgs, VerifyArgs};
@@ -57,7 +58,7 @@ fn targets(cx: &Context, args: &VerifyArgs) -> Result<(Vec<Target>, Vec<String>)
         .map(|url| robots_url(&url.to_string_lossy()).map_err(|why| anyhow!(why)))
         .collect::<Result<Vec<_>>>()?;
     let config = match &args.source {
-        Some(_) if args.sites.config.is_none() => Expectations::only(&args.sites)?,
+        Some(_) if args.sites.config.is_none() => only_config(&args.sites)?,
         _ => args.sites.config.clone(),
     };
     let sites =

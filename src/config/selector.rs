@@ -77,12 +77,10 @@ impl Selector {
         if crawler.token() == POLICY_TOKEN {
             return selectors;
         }
-        let selected = robots.selected(crawler).map(|(token, _)| token);
-        let is_star =
-            crawler.is_main_search() || selected.map_or(crawler.falls_back_to_star(), |token| token == STAR);
+        let is_star = robots.is_under_star(crawler);
         selectors.extend(crawler.purpose().map(Self::Purpose));
         selectors.extend(is_star.then_some(Self::Star));
-        selectors.extend((is_star || selected.is_some()).then_some(Self::All));
+        selectors.extend((is_star || robots.selected(crawler).is_some()).then_some(Self::All));
         selectors
     }
 

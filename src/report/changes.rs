@@ -40,7 +40,7 @@ pub fn concise(comparison: &Comparison, whom: &str) -> String {
     };
     let edits = comparison.other_edits.iter().map(|edit| other_edit(edit, str::to_owned));
     let lines = comparison.stories().into_iter().map(line).chain(edits).chain([verdict(comparison, whom)]);
-    safe::log(lines.map(|line| safe::line(&line).into_owned() + "\n").collect())
+    safe::lines(lines)
 }
 
 /// The stories under a heading for each direction and set of crawlers, then the edits to other lines.

@@ -53,6 +53,11 @@ pub fn log(text: String) -> String {
         .collect()
 }
 
+/// Finished output from lines that hold users' text.
+pub fn lines<T: AsRef<str>>(lines: impl IntoIterator<Item = T>) -> String {
+    log(lines.into_iter().map(|text| line(text.as_ref()).into_owned() + "\n").collect())
+}
+
 /// A runner finds these anywhere in a line.
 pub fn without_legacy_commands(text: String) -> String {
     if text.contains("##[") { text.replace("##[", "## [") } else { text }
