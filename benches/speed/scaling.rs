@@ -6,7 +6,8 @@ use crate::measure::{BINARY, Folder, fastest, heading};
 /// What is counted, the larger count, the arguments, and what lays out the input.
 type Case = (&'static str, usize, &'static str, fn(&Folder, usize));
 
-const CASES: [Case; 18] = [
+const CASES: [Case; 19] = [
+    ("rules, half Allow, wildcards from the root", 20_000, "check --against old.txt", crossing),
     ("rules, a tenth edited", 20_000, "check --against old.txt", edited),
     ("rules, a tenth edited", 20_000, "diff old.txt robots.txt", edited),
     ("rules, all different", 20_000, "diff old.txt robots.txt", rewritten),
@@ -28,10 +29,12 @@ const CASES: [Case; 18] = [
 ];
 
 pub fn run(is_wanted: &dyn Fn(&str) -> bool) {
-    heading(&["Command", "Input", "A tenth of it", "All of it", "Growth", "Memory"]);
-    for (what, size, arguments, lay_out) in
-        CASES.into_iter().filter(|case| is_wanted(&format!("scaling {} {}", case.0, case.2)))
-    {
+    let cases: Vec<Case> =
+        CASES.into_iter().filter(|case| is_wanted(&format!("scaling {} {}", case.0, case.2))).collect();
+    if !cases.is_empty() {
+        heading(&["Command", "Input", "A tenth of it", "All of it", "Growth", "Memory"]);
+    }
+    for (what, size, arguments, lay_out) in cases {
         let [(small, _), (large, memory)] = [size / 10, size].map(|size| {
             let folder = Folder::new(&format!("{size} {what}"));
             lay_out(&folder, size);
@@ -62,6 +65,24 @@ fn edited(folder: &Folder, size: usize) {
         (0..size).map(|at| if at % 10 == at / 10 % 10 { &others[at] } else { &old[at] }.clone()).collect();
     folder.write("old.txt", robots(&old));
     folder.write("robots.txt", robots(&new));
+}
+
+/// Each wildcard rule meets every other rule.
+fn crossing(folder: &Folder, size: usize) {
+    for (name, edit) in [("old.txt", 0), ("robots.txt", 1 << 19)] {
+        let rule = |n: usize| {
+            let (key, id) = (
+                ["Allow", "Disallow"][n / 10 % 2],
+                if n % 10 == n / 100 % 10 { n + edit } else { n } * 7919 % (1 << 20),
+            );
+            match n % 10 {
+                0 => format!("{key}: /*/w{id:x}"),
+                1 => format!("{key}: /*.{id:x}$"),
+                _ => format!("{key}: /p{id:x}/"),
+            }
+        };
+        folder.write(name, robots(&(0..size).map(rule).collect::<Vec<_>>()));
+    }
 }
 
 fn rewritten(folder: &Folder, size: usize) {

@@ -39,9 +39,13 @@ pub fn with_verdict<'a>(
     allowed: bool,
     prover: &Prover,
 ) -> Proof<Option<String>> {
-    let parts = region.split(policy, |winner| allows(winner) == allowed);
+    let parts = region.split(policy, allowed);
     prover.first_example(parts.map(|(_, part)| part), policy.dialect())
 }
+
+/// The home page, and files that are there for machines.
+const NO_CONTENT: [&str; 8] =
+    ["/", "/?*", "/robots.txt*", "/sitemap*", "/ads.txt*", "/app-ads.txt*", "/favicon*", "/.well-known*"];
 
 /// The rule that blocks the home page, or else everything but it.
 pub fn closing_rule<'a>(policy: &'a Policy, prover: &Prover) -> Proof<Option<&'a Rule>> {
@@ -50,7 +54,7 @@ pub fn closing_rule<'a>(policy: &'a Policy, prover: &Prover) -> Proof<Option<&'a
         return Ok(Some(rule));
     }
     let Some(rule) = blocking(EVERYTHING) else { return Ok(None) };
-    let beyond_home = Region::matching(EVERYTHING).without("/").without("/?*");
+    let beyond_home = NO_CONTENT.into_iter().fold(Region::matching(EVERYTHING), Region::without);
     Ok(with_verdict(beyond_home, policy, true, prover)?.is_none().then_some(rule))
 }
 

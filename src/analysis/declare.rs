@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Demands, Subject, access};
 use crate::config::{self, Entry, Selector};
@@ -16,8 +16,8 @@ const MOST_NAMED: usize = 200;
 pub struct Declarer<'a> {
     subject: &'a Subject<'a>,
     robots: &'a Robots,
-    /// One crawler for each way of being treated, with the selectors that take it in.
-    kinds: OnceCell<Vec<(&'a Crawler, Vec<Selector>)>>,
+    /// One crawler for each way of being treated, with the selectors that take in any so treated.
+    kinds: OnceCell<Vec<(&'a Crawler, HashSet<Selector>)>>,
     /// The sets that take in all of a crowd.
     shared: HashMap<Crowd, Vec<Selector>>,
     /// Advice must not use up the budget of the verdict.
@@ -53,20 +53,19 @@ impl<'a> Declarer<'a> {
         let text = config::entry_for_rule(rule.strip_prefix("Disallow: ")?, false)?;
         let alternatives = Entry::expand(&text, false, &[]).ok()?;
         let kinds = self.kinds.get_or_init(|| {
-            let key = |crawler| {
-                (robots.rule_set(crawler), Demands::standing(config, crawler, robots), self.sets(crawler))
-            };
-            self.subject
+            let classes = self
+                .subject
                 .audience
-                .classes(key)
+                .classes(|crawler| (robots.rule_set(crawler), Demands::standing(config, crawler, robots)));
+            classes
                 .into_iter()
-                .map(|class| (class[0], self.sets(class[0])))
+                .map(|class| (class[0], class.iter().flat_map(|crawler| self.sets(crawler)).collect()))
                 .collect()
         });
         let holds = |crawler: &Crawler| self.holds(&alternatives, crawler);
 
         let for_set = |selector: &&Selector| {
-            kinds.iter().all(|(crawler, sets)| !sets.contains(selector) || holds(crawler))
+            kinds.iter().all(|(crawler, sets)| !sets.contains(*selector) || holds(crawler))
         };
         let names = match self.shared[crawlers].iter().rev().find(for_set) {
             Some(selector) => vec![selector.to_string()],

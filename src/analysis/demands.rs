@@ -86,8 +86,9 @@ impl<'a> Demands<'a> {
     /// Whether a must-allow entry lies inside `glob`, or may speak for a URL in it.
     pub fn must_allow_within(&self, glob: &str, prover: &Prover) -> bool {
         let index = &self.clauses.index;
-        let mut entries =
-            index.near(glob).filter(|&id| self.clauses.at(id).1 && self.asking(id, true).is_some());
+        let mut entries = index
+            .near(glob, 0..index.len())
+            .filter(|&id| self.clauses.at(id).1 && self.asking(id, true).is_some());
         entries.any(|id| {
             pattern::matches(glob, index.glob(id))
                 || self.with_region(id / 2, |region| prover.is_empty(&region.within(glob))) != Ok(true)
@@ -131,7 +132,7 @@ impl<'a> Demands<'a> {
                 found.push(Breach { rule: policy.decide(ROBOTS_PATH), example: ROBOTS_PATH.into(), clause });
             }
             self.with_region(clause, |region| {
-                for (winner, part) in region.split(policy, |winner| allows(winner) != allow) {
+                for (winner, part) in region.split(policy, !allow) {
                     let id = winner.map(|rule| rule.id);
                     if found.len() >= most || outcome.is_err() && prover.is_spent() {
                         break;

@@ -2,10 +2,12 @@
 //!
 //! A verdict can flip only where the winner on one side is a rule that the other side lacks.
 
+use std::cell::OnceCell;
+
 use foldhash::HashSet;
 
-use crate::prover::Region;
-use crate::robots::{Policy, Rule, allows};
+use crate::prover::{Region, every};
+use crate::robots::{Policy, Rule, Subset};
 
 /// A rule that one side lacks.
 pub struct Cause<'a> {
@@ -26,6 +28,8 @@ pub struct Flips<'a> {
     /// By rule id.
     lost: Vec<bool>,
     gained: Vec<bool>,
+    /// By whether they are gained, then by whether they allow.
+    subsets: [[OnceCell<Subset>; 2]; 2],
 }
 
 impl<'a> Flips<'a> {
@@ -34,7 +38,7 @@ impl<'a> Flips<'a> {
             let others: HashSet<_> = other.rules().iter().map(|rule| other.identity(rule)).collect();
             side.rules().iter().map(|rule| !others.contains(&side.identity(rule))).collect()
         };
-        Self { old, new, lost: lacking(old, new), gained: lacking(new, old) }
+        Self { old, new, lost: lacking(old, new), gained: lacking(new, old), subsets: Default::default() }
     }
 
     pub fn is_possible(&self) -> bool {
@@ -44,6 +48,12 @@ impl<'a> Flips<'a> {
     /// Whether a rule of the new policy, or of the old, is on that side only.
     pub fn is_cause(&self, rule: &Rule, is_new: bool) -> bool {
         if is_new { self.gained[rule.id] } else { self.lost[rule.id] }
+    }
+
+    fn causes_with(&self, is_new: bool, allow: bool) -> &Subset {
+        let keep = |rule: &Rule| rule.allow == allow && self.is_cause(rule, is_new);
+        self.subsets[usize::from(is_new)][usize::from(allow)]
+            .get_or_init(|| Subset::of(if is_new { self.new } else { self.old }, keep))
     }
 
     /// The gained rules, then the lost ones.
@@ -64,8 +74,16 @@ impl<'a> Flips<'a> {
     ) -> impl Iterator<Item = Region<'r>> {
         let (own, other) = if cause.is_gained { (self.new, self.old) } else { (self.old, self.new) };
         own.ranks_of(cause.rule).flat_map(move |rank| {
-            let differs = move |winner: Option<&Rule>| allows(winner) != cause.rule.allow && against(winner);
-            narrow(Region::won_by(own, rank)).split(other, differs).map(|(_, part)| part)
+            // A stronger rule that both sides have wins on both.
+            let (verdict, stronger) = (!cause.rule.allow, other.count_stronger_than(own, rank));
+            let rivals = move |glob, limit| {
+                let changed = std::iter::once_with(move || {
+                    self.causes_with(!cause.is_gained, verdict).near(glob, 0..stronger.min(limit))
+                });
+                other.with_verdict(verdict).near(glob, stronger..limit).chain(changed.flatten())
+            };
+            let parts = narrow(Region::won_by(own, rank)).split_among(other, &every, verdict, rivals);
+            parts.filter(move |(winner, _)| against(*winner)).map(|(_, part)| part)
         })
     }
 }

@@ -27,11 +27,13 @@ pub struct Judgement {
 pub fn judge(subject: &Subject<'_>, pair: &Pair, evidence: &Evidence) -> Judgement {
     let Subject { config, prover, .. } = subject;
     let accepts = Accepts::new(config);
-    let is_closed = |robots: &Robots, token| {
-        matches!(access::closing_rule(&robots.policy(&Crawler::named(token)), prover), Ok(Some(_)))
+    let closing_line = |robots: &Robots, crawler: &Crawler| {
+        Some(access::closing_rule(&robots.policy(crawler), prover).ok()??.span.start)
     };
-    let reopens =
-        MAIN_SEARCH.into_iter().any(|token| is_closed(&pair.old, token) && !is_closed(&pair.new, token));
+    // Another crawler's own ban did not close the site, so lifting it is no part of reopening.
+    let reopened = MAIN_SEARCH.map(Crawler::named).map(|engine| {
+        closing_line(&pair.old, &engine).filter(|_| closing_line(&pair.new, &engine).is_none())
+    });
 
     let (mut builder, mut used_accepts) = (Builder::new(pair, evidence, prover), HashSet::default());
     let classes = subject.audience.classes(|crawler| {
@@ -57,7 +59,10 @@ pub fn judge(subject: &Subject<'_>, pair: &Pair, evidence: &Evidence) -> Judgeme
         let gate = Gate {
             demands: Demands::of(config, crawler, &pair.new),
             accepted,
-            reopened: access::closing_rule(&old, prover).ok().flatten().filter(|_| reopens),
+            reopened: access::closing_rule(&old, prover)
+                .ok()
+                .flatten()
+                .filter(|rule| reopened.contains(&Some(rule.span.start))),
             base: pair.base.as_ref().map(|base| base.policy(crawler)),
             baseline_fails: RefCell::default(),
             prover,
@@ -107,11 +112,8 @@ impl Gate<'_> {
             return Ok(search.example(undeclared)?.map(|url| (Status::Undeclared, url)));
         };
         for (status, verdict) in [(Status::Undeclared, !allows_now), (Status::Drift, allows_now)] {
-            let as_in_base = || {
-                undeclared()
-                    .flat_map(|region| region.split(base, move |winner| allows(winner) == verdict))
-                    .map(|(_, part)| part)
-            };
+            let as_in_base =
+                || undeclared().flat_map(|region| region.split(base, verdict)).map(|(_, part)| part);
             if let Some(url) = search.example(as_in_base)? {
                 return Ok(Some((status, url)));
             }

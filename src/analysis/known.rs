@@ -230,7 +230,7 @@ pub fn cuts_segment(pattern: &str, path: &str) -> bool {
         (floats || at == 0)
             && (!literal.starts_with(is_word) || path[..at].ends_with(['/', '?', '&', '=']))
             && (!literal.ends_with(is_word)
-                || pattern.ends_with('*')
+                || pattern.ends_with('*') && !floats
                 || after.is_empty()
                 || after.starts_with(['/', '?', '&', '=']))
     };
@@ -246,6 +246,7 @@ mod tests {
         assert!(cuts_segment("/permit", "/permit-guide"));
         assert!(cuts_segment("/permit", "/permits/permit"));
         assert!(cuts_segment("/*basket", "/shop/red-basketball"));
+        assert!(cuts_segment("/*basket*", "/basketball"));
         assert!(!cuts_segment("/permit", "/permit?a=1"));
         assert!(!cuts_segment("/*basket", "/baskets/basket/1"));
     }

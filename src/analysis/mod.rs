@@ -24,7 +24,7 @@ pub use other_lines::LineEdit;
 
 use crate::config::Config;
 use crate::prover::Prover;
-use crate::robots::{Audience, Robots, TooComplex};
+use crate::robots::{Audience, Provenance, Robots, TooComplex};
 
 /// A baseline, and the proposed file as it would be served in its place.
 #[derive(Debug)]
@@ -33,6 +33,19 @@ pub struct Pair {
     pub new: Arc<Robots>,
     /// Where the change started, if that is not `old`.
     pub base: Option<Arc<Robots>>,
+}
+
+impl Pair {
+    /// A Cloudflare section in the live file is put in front of the others, whichever side is live.
+    pub fn new(old: Arc<Robots>, new: Arc<Robots>, base: Option<Arc<Robots>>) -> Self {
+        let live = match (old.provenance(), new.provenance()) {
+            (Provenance::Local | Provenance::Committed, Provenance::Served) => new.clone(),
+            (Provenance::Committed, _) => return Self { old, new, base },
+            _ => old.clone(),
+        };
+        let behind = |file: Arc<Robots>| file.behind_section_of(&live).map_or(file, Arc::new);
+        Self { old: behind(old), new: behind(new), base: base.map(behind) }
+    }
 }
 
 /// One site's file with all that it is judged by.
@@ -56,12 +69,8 @@ impl<'a> Subject<'a> {
         if baselines.is_empty() {
             baselines.extend(base.take());
         }
-        let pair = |old: Arc<Robots>| {
-            let behind =
-                |file: &Arc<Robots>| file.behind_section_of(&old).map_or_else(|| file.clone(), Arc::new);
-            Pair { new: behind(&robots), base: base.as_ref().map(behind), old }
-        };
-        let pairs: Vec<Pair> = baselines.into_iter().map(pair).collect();
+        let pairs: Vec<Pair> =
+            baselines.into_iter().map(|old| Pair::new(old, robots.clone(), base.clone())).collect();
         let files: Vec<&Robots> = [&robots]
             .into_iter()
             .chain(pairs.iter().map(|pair| &pair.old))

@@ -10,10 +10,12 @@ use super::Context;
 use super::context::file_at;
 use super::site::Site;
 use crate::analysis::Subject;
-use crate::check::Diagnostic;
+use crate::check::{Check, Diagnostic, Level};
 use crate::cli::BaselineArgs;
 use crate::config::Config;
-use crate::robots::{Robots, template_marker};
+use crate::file::{File, Place};
+use crate::robots::{Provenance, Robots, template_marker};
+use crate::source::discover::Excluded;
 use crate::source::{Git, Live, Revision, Source, fetch_all, shown, tidy};
 use crate::words::count;
 
@@ -112,11 +114,38 @@ pub fn at_revision(
         Some(file) if template_marker(&file).is_some() && template_marker(site.robots.file()).is_none() => {
             remarks.push(format!("{} is a template, so {name} is not compared with it", file.name));
         }
-        Some(file) => return Ok(Some(Arc::new(Robots::new(file)))),
+        Some(file) => return Ok(Some(Arc::new(Robots::new(file).with_provenance(Provenance::Committed)))),
         None => remarks
             .push(format!("{name} is new or generated: `{revision}` does not hold it, so there is no diff")),
     }
     Ok(None)
+}
+
+/// A site that has lost its robots.txt is no longer found, so no comparison would show it.
+pub fn deleted_since(
+    cx: &Context,
+    revision: &str,
+    baselines: &[Baselines],
+    excluded: &Excluded,
+) -> Result<Vec<Diagnostic>> {
+    let list = |git: &mut Git| {
+        git.resolve(revision)?
+            .map_or(Ok(Vec::new()), |commit| git.deleted_robots(&commit, &cx.workspace.current))
+    };
+    let deleted = cx
+        .with_git(&cx.workspace.root, list)?
+        .into_iter()
+        .filter(|path| !excluded.covers(path) && !path.exists());
+    let findings = deleted.filter_map(|path| {
+        let former = cx.workspace.repository_path(&cx.workspace.current.join(&path))?;
+        let name = &file_at(revision, &former, Vec::new()).name;
+        let has_moved = baselines.iter().flat_map(|site| &site.base).any(|base| base.file().name == *name);
+        let place = Place::whole(&File::new(path.to_string_lossy(), Some(former), Vec::new()));
+        let message =
+            format!("{} is deleted, which allows every URL of a site that served it", path.display());
+        (!has_moved).then(|| Diagnostic::new(Check::UndeclaredChange, place, message).level(Level::Warning))
+    });
+    Ok(findings.collect())
 }
 
 fn locate(git: &mut Git, commit: &Revision, site: &Site) -> Result<Option<(String, Vec<u8>)>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::baselines::Baselines;
+use super::baselines::{Baselines, deleted_since};
 use super::publish::publish;
 use super::site::Site;
 use super::sites::Sites;
@@ -16,6 +16,7 @@ use crate::report::{Asides, Checked, Job, Report};
 use crate::review::{Leniency, Review, fix, settle};
 use crate::robots::Robots;
 use crate::source::Source;
+use crate::source::discover::Excluded;
 use crate::words::count;
 
 pub fn run(cx: &Context, args: &CheckArgs) -> Result<Outcome> {
@@ -28,10 +29,15 @@ fn report(cx: &Context, args: &CheckArgs) -> Result<Report> {
         !args.baselines.offline || !args.sources.iter().any(is_url),
         "a URL cannot be checked with --offline"
     );
-    let Sites { mut sites, skipped, remarks } = Sites::find(cx, &args.sources, &args.sites)?;
+    let Sites { mut sites, mut skipped, remarks } = Sites::find(cx, &args.sources, &args.sites)?;
     let mut asides = Asides { remarks, ..Asides::default() };
     let named_urls = known_urls::named(cx, &args.urls)?;
     let baselines = Baselines::gather(cx, &sites, &args.baselines, &mut asides.remarks)?;
+    if let (Some(revision), [], None) = (&args.baselines.base, &args.sources[..], &args.sites.config)
+        && cx.workspace.is_repository()
+    {
+        skipped.extend(deleted_since(cx, revision, &baselines, &Excluded::new(&args.sites.exclude)?)?);
+    }
     if args.fix || args.unsafe_fixes {
         apply_fixes(cx, &mut sites, args.unsafe_fixes, &mut asides)?;
     }

@@ -12,7 +12,7 @@ use super::console::Console;
 use crate::cli::Global;
 use crate::file::File;
 use crate::lints;
-use crate::robots::Robots;
+use crate::robots::{Provenance, Robots};
 use crate::source::{Git, Http, Live, SIZE_LIMIT, Source, Workspace, read_limited, shown};
 
 pub struct Context {
@@ -100,7 +100,9 @@ impl Context {
                 file_at(revision, path, bytes.with_context(|| format!("`{revision}` has no file {path}\nhelp: the path counts from the repository's root, unless it starts with `./`"))?)
             }
         };
-        Ok(Arc::new(Robots::new(file)))
+        let provenance =
+            if matches!(source, Source::Git { .. }) { Provenance::Committed } else { Provenance::Local };
+        Ok(Arc::new(Robots::new(file).with_provenance(provenance)))
     }
 
     /// For the commands that do not lint, whose answer on such a file would mislead.

@@ -1,7 +1,5 @@
 //! `robotslint diff`.
 
-use std::sync::Arc;
-
 use anyhow::{Result, bail};
 
 use super::{Context, Outcome, crawlers, known_urls};
@@ -23,7 +21,7 @@ pub fn run(cx: &Context, args: &DiffArgs) -> Result<Outcome> {
     let old = cx.load_and_warn(&old)?;
     let everyone = || Ok(Audience::of(&[&old, &new], [])?.crawlers);
     let audience = Audience { crawlers: crawlers::chosen(cx, &args.crawlers, &[&old, &new], everyone)? };
-    let pair = Pair { new: new.behind_section_of(&old).map_or(new, Arc::new), old, base: None };
+    let pair = Pair::new(old, new, None);
 
     let (mut observer, mut remarks) = (None, Vec::new());
     for origin in known_urls::named(cx, &args.urls)? {

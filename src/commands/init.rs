@@ -6,10 +6,13 @@ use anyhow::{Result, bail, ensure};
 
 use super::Context;
 use super::sites::nothing_found;
+use crate::analysis::access;
 use crate::cli::InitArgs;
 use crate::config::DEFAULT_NAME;
+use crate::crawlers::{Crawler, MAIN_SEARCH};
 use crate::inventory::{Origin, Reader};
 use crate::lints;
+use crate::prover::Prover;
 use crate::report::safe;
 use crate::review::starter::{self, Locations};
 use crate::source::discover::{self, Excluded};
@@ -53,11 +56,18 @@ pub fn run(cx: &Context, args: &InitArgs) -> Result<String> {
     create(cx, &args.config, &starter::draft(&robots, &locations)?)?;
 
     let (config, name) = (args.config.display(), &robots.file().name);
+    let is_closed = matches!(
+        access::closing_rule(&robots.policy(&Crawler::named(MAIN_SEARCH[0])), &Prover::default()),
+        Ok(Some(_))
+    );
+    let step = if is_closed {
+        "say in it whether the site is meant to be closed to search"
+    } else {
+        "add your most important pages to it"
+    };
     let save = if path.is_none() { "save the file beside it as robots.txt, " } else { "" };
-    let lines = [
-        format!("Wrote {config} for {name}."),
-        format!("Next: {save}add your most important pages to it, then run `robotslint check`."),
-    ];
+    let lines =
+        [format!("Wrote {config} for {name}."), format!("Next: {save}{step}, then run `robotslint check`.")];
     Ok(safe::lines(lines))
 }
 
@@ -87,7 +97,7 @@ pub fn path_from(cx: &Context, config: &Path, path: &Path) -> String {
 }
 
 fn only_robots(cx: &Context) -> Result<PathBuf> {
-    let found = discover::find(Path::new(""), &Excluded::default())?;
+    let found = discover::find(&cx.workspace, Path::new(""), &Excluded::default())?;
     let is_template = |path: &PathBuf| {
         cx.load(&Source::Path(path.clone())).is_ok_and(|robots| lints::template(robots.file()).is_some())
     };

@@ -59,8 +59,8 @@ impl Sites {
 }
 
 /// The one expectations file below the current folder, if there is any.
-pub fn only_config(args: &SiteArgs) -> Result<Option<PathBuf>> {
-    let mut configs = discover::find(Path::new(""), &Excluded::new(&args.exclude)?)?.configs;
+pub fn only_config(cx: &Context, args: &SiteArgs) -> Result<Option<PathBuf>> {
+    let mut configs = discover::find(&cx.workspace, Path::new(""), &Excluded::new(&args.exclude)?)?.configs;
     anyhow::ensure!(configs.len() < 2, "found several expectations files\nhelp: choose one with --config");
     Ok(configs.pop())
 }
@@ -101,7 +101,8 @@ impl Finder<'_> {
     }
 
     fn folder(&mut self, folder: &Path) -> Result<()> {
-        let Found { configs, mut robots, generators } = discover::find(folder, &self.excluded)?;
+        let Found { configs, mut robots, generators } =
+            discover::find(&self.cx.workspace, folder, &self.excluded)?;
         self.generators.extend(generators);
         if !configs.is_empty() {
             self.configs(&configs)?;

@@ -58,7 +58,7 @@ fn targets(cx: &Context, args: &VerifyArgs) -> Result<(Vec<Target>, Vec<String>)
         .map(|url| robots_url(&url.to_string_lossy()).map_err(|why| anyhow!(why)))
         .collect::<Result<Vec<_>>>()?;
     let config = match &args.source {
-        Some(_) if args.sites.config.is_none() => only_config(&args.sites)?,
+        Some(_) if args.sites.config.is_none() => only_config(cx, &args.sites)?,
         _ => args.sites.config.clone(),
     };
     let sites =

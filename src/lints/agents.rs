@@ -16,7 +16,9 @@ pub fn invalid(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
             "is a whole User-Agent header, but crawlers look only for their own name",
             "write the name alone, such as `Googlebot`",
         )
-    } else if value.contains(',') {
+    } else if value.contains([',', ';'])
+        || value.split(' ').skip(1).any(|word| Crawler::named(word).facts().is_some())
+    {
         (
             "is a list, of which crawlers read the first name at most",
             "give each crawler a User-agent line of its own",

@@ -11,6 +11,8 @@ use crate::pattern::Dialect;
 use crate::robots::{Rule, allows, is_open_prefix};
 use crate::words::{code, count};
 
+const ENDING: &str = "-guide";
+
 /// Why a hazard is a fault: the URL that it catches, and the words that say how that is known.
 struct Harm {
     example: String,
@@ -27,27 +29,30 @@ pub fn overbroad(cx: &Context<'_>) -> Vec<Diagnostic> {
         if suspects.is_empty() {
             continue;
         }
-        let config = cx.subject.config;
-        let standings =
-            grouping::by_key(obeyed.crawlers.iter(), |crawler| Demands::standing(config, crawler, cx.robots));
+        // An entry for some minor crawler does not say that search engines should lose these URLs.
+        let engines = obeyed.crawlers.iter().take_while(|crawler| crawler.is_main_search()).count();
+        let (config, speakers) =
+            (cx.subject.config, if engines > 0 { &obeyed.crawlers[..engines] } else { &obeyed.crawlers });
+        let standings = grouping::by_key(speakers, |crawler| Demands::standing(config, crawler, cx.robots));
         let demands: Vec<Demands<'_>> =
             standings.iter().map(|class| Demands::of(config, class[0], cx.robots)).collect();
         for (rule, check) in suspects {
             let (policy, pattern) = (&obeyed.policy, obeyed.policy.pattern(rule));
-            let neighbour = neighbour(pattern);
-            let glob = format!("{}*", pattern.trim_end_matches('*'));
-            let is_decisive =
-                || {
-                    policy
-                        .decide(&neighbour)
-                        .is_some_and(|winner| policy.identity(winner) == policy.identity(rule))
-                        && allows(policy.decide_among(&neighbour, |other| {
-                            policy.identity(other) != policy.identity(rule)
-                        }))
-                };
-            let harm = harms.get(&rule.value.start);
-            if (harm.is_some() || is_decisive() && !demands.iter().any(|demands| demands.must_block(&glob)))
-                && seen.insert(rule.span.start)
+            let is_own = |other: &Rule| policy.identity(other) == policy.identity(rule);
+            let is_caught = |url: &String| {
+                policy.decide(url).is_some_and(is_own)
+                    && allows(policy.decide_among(url, |other| !is_own(other)))
+            };
+            let is_declared = || {
+                demands
+                    .iter()
+                    .any(|demands| demands.must_block(&format!("{}*", pattern.trim_end_matches('*'))))
+            };
+            let (harm, likely) = (harms.get(&rule.value.start), neighbour(pattern));
+            let plural = likely.strip_suffix(ENDING).map(|stem| format!("{stem}s"));
+            let caught = [likely].into_iter().chain(plural).find(|url| harm.is_some() || is_caught(url));
+            if let Some(neighbour) =
+                caught.filter(|_| (harm.is_some() || !is_declared()) && seen.insert(rule.span.start))
             {
                 findings.push(finding(cx, obeyed, rule, check, harm, neighbour));
             }
@@ -66,7 +71,7 @@ fn kind(pattern: &str) -> Option<Check> {
     }
     let (_, literal) = pattern.trim_end_matches(['*', '$']).rsplit_once('*')?;
     let is_word = |c: char| c.is_ascii_alphanumeric();
-    let is_loose = literal.starts_with(is_word) || pattern.ends_with(is_word);
+    let is_loose = literal.starts_with(is_word) || pattern.trim_end_matches('*').ends_with(is_word);
     (is_loose && !pattern.contains(['?', '&', '=']) && !literal.contains('.'))
         .then_some(Check::OverbroadWildcard)
 }
@@ -79,7 +84,7 @@ fn neighbour(pattern: &str) -> String {
             (format!("{before}my{last}"), "")
         }
         _ if body.ends_with("admin") => (body.to_owned(), "istration"),
-        _ => (body.to_owned(), "-guide"),
+        _ => (body.to_owned(), ENDING),
     };
     format!("/{}{ending}", body.replace("/*/", "/example/").replace("*/", "example/").replace('*', ""))
 }

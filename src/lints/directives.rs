@@ -65,6 +65,8 @@ pub fn missing_colon(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let is_honoured = line.key.name() == directive && !line.has_colon;
     let effect = if is_honoured {
         "Google reads it all the same, but other crawlers need not"
+    } else if line.key.is_rule() {
+        "Google takes only what follows the colon in its path, and others pass over it"
     } else {
         "crawlers pass over it"
     };

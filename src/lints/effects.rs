@@ -10,13 +10,17 @@ use crate::robots::{Rule, allows};
 use crate::words::{code, count, number};
 
 /// Usual paths of scripts, styles and icons, each with the words by which a rule singles it out.
-const ASSETS: [(&str, &[&str]); 16] = [
+const ASSETS: [(&str, &[&str]); 20] = [
     ("/_next/static/chunks/main.js", &["_next", "static", ".js"]),
     ("/_nuxt/entry.js", &["_nuxt"]),
     ("/_astro/index.css", &["_astro", ".css"]),
     ("/_app/immutable/start.js", &["_app/"]),
     ("/assets/main.css", &["/assets"]),
     ("/assets/main.js", &["/assets"]),
+    ("/assets/css/main.css", &["/assets"]),
+    ("/assets/js/main.js", &["/assets"]),
+    ("/_next/static/css/main.css", &["_next"]),
+    ("/styles/main.css", &["/styles"]),
     ("/static/css/main.css", &["/static", "/css"]),
     ("/static/js/main.js", &["/static", "/js"]),
     ("/css/main.css", &["/css"]),

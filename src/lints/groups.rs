@@ -9,8 +9,8 @@ use crate::crawlers::{Crawler, Crowd, STAR};
 use crate::file::Edit;
 use crate::grouping;
 use crate::pattern::{self, Dialect};
-use crate::prover::Region;
-use crate::robots::{Group, Key, Line, Policy, Rule, agent_tokens, allows};
+use crate::prover::{Region, every};
+use crate::robots::{Group, Key, Line, Policy, Rule, agent_tokens};
 use crate::words::{self, code, count};
 
 pub fn rule_outside_group(cx: &Context<'_>) -> Vec<Diagnostic> {
@@ -66,7 +66,13 @@ fn merged_group(cx: &Context<'_>, group: &Group) -> Option<Diagnostic> {
         earlier.iter().filter(|line| is_agent(line)).filter_map(|line| Some((line, crawler(line)?)));
     let drawn_in: Vec<(&Line, Crawler)> =
         drawn_in.filter(|(_, crawler)| !meant.contains(&crawler.token().to_lowercase())).collect();
-    let matters = |crawler: &Crawler| crawler.token() == STAR || crawler.purpose() == Some("search");
+    let matters = |named: &Crawler| {
+        let reads = |engine: Crawler| {
+            cx.robots.selected(&engine).is_some_and(|(token, _)| token.eq_ignore_ascii_case(named.token()))
+        };
+        named.token() == STAR
+            || Crawler::catalogue().filter(|crawler| crawler.purpose() == Some("search")).any(reads)
+    };
     let (line, victim) = drawn_in.iter().min_by_key(|(_, crawler)| !matters(crawler))?;
 
     let crowd = Crowd::of(drawn_in.iter().map(|(_, crawler)| crawler));
@@ -166,9 +172,9 @@ fn loss<'a>(cx: &Context<'_>, crawler: &'a Crawler) -> Option<Loss<'a>> {
             .ranks_of(rule)
             .map(|rank| Region::won_by(&star, rank).without_any(&demands.clauses.index, &declared));
         // An Allow for part of the site says that the author thought about these URLs.
-        let by_default =
-            |winner: Option<&Rule>| allows(winner) && winner.is_none_or(|rule| own.is_blanket(rule));
-        let parts = regions.flat_map(|region| region.split(&own, by_default)).map(|(_, part)| part);
+        let whole = regions.flat_map(|region| region.split_among(&own, &every, true, |_, _| None));
+        let parts =
+            whole.filter(|(winner, _)| winner.is_none_or(|rule| own.is_blanket(rule))).map(|(_, part)| part);
         Some((rule, cx.advisor.first_example(parts, own.dialect()).ok()??))
     });
     let (lost, examples): (Vec<&Rule>, Vec<String>) = opened.take(MOST_LOST + 1).unzip();

@@ -6,7 +6,7 @@ use super::Context;
 use crate::check::{Check, Diagnostic};
 use crate::file::Edit;
 use crate::prover::Region;
-use crate::robots::{Policy, Rule, allows};
+use crate::robots::{Policy, Rule};
 use crate::words::code;
 
 pub fn dead_rules(cx: &Context<'_>) -> Vec<Diagnostic> {
@@ -90,7 +90,8 @@ fn needless(cx: &Context<'_>, policy: &Policy, rule: &Rule, gone: &[bool]) -> Op
     for rank in policy.ranks_of(rule) {
         let beats = |other: usize| other < rank && stays(other);
         let won = Region::matching(index.glob(rank)).without_any(index, &beats);
-        let mut flipped = won.split_among(policy, &stays, |winner| allows(winner) != rule.allow);
+        let weaker = |glob, limit| policy.with_verdict(!rule.allow).near(glob, rank..limit);
+        let mut flipped = won.split_among(policy, &stays, !rule.allow, weaker);
         if flipped.any(|(_, part)| cx.advisor.is_empty(&part) != Ok(true)) {
             return None;
         }

@@ -77,8 +77,10 @@ pub fn regex_syntax(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     });
     // `/index.*`, `/*.*` and `/app.*.js` are fair ways to say "any extension" or "any hash".
     let any_run = value.match_indices(".*").any(|(at, _)| {
-        at + 2 < value.len() && !value[..at].ends_with('*') && !value[at + 2..].starts_with(['$', '?', '.'])
-            || value[..at].ends_with(['/', '=', '?', '-', '_'])
+        let (before, after) = (&value[..at], &value[at + 2..]);
+        let name = before.rsplit('/').next().unwrap_or_default();
+        !after.starts_with('.') && !name.contains(['*', '.']) && !["index", "default"].contains(&name)
+            || before.ends_with(['/', '=', '?', '-', '_'])
     });
     let piece = class
         .or_else(|| between('(', ')', |inside, _| inside.contains('|')))
@@ -131,7 +133,8 @@ pub fn sensitive_path(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
         "dump",
         "dumps",
     ];
-    const ENDINGS: [&str; 7] = [".sql", ".sql.gz", ".bak", ".dump", ".sqlite", ".pem", ".env"];
+    const ENDINGS: [&str; 8] = [".sql", ".bak", ".dump", ".sqlite", ".pem", ".env", "-backup", "_backup"];
+    const ARCHIVES: [&str; 6] = [".zip", ".gz", ".tgz", ".tar", ".7z", ".rar"];
     const SECRET_KEYS: [&str; 4] = ["token", "key", "secret", "password"];
     const SHORTEST_TOKEN: usize = 16;
     let value = Some(cx.text(&line.value)).filter(|_| line.key == Key::Disallow)?;
@@ -144,6 +147,8 @@ pub fn sensitive_path(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
         NAMES.contains(&segment)
             || segment.starts_with(".env.")
             || ENDINGS.iter().any(|ending| segment.ends_with(ending))
+            || ARCHIVES.iter().any(|ending| segment.ends_with(ending))
+                && ["backup", "dump", ".sql"].iter().any(|word| segment.contains(word))
     });
     let holds_token = query.split('&').filter_map(|pair| pair.split_once('=')).any(|(name, token)| {
         SECRET_KEYS.iter().any(|key| name.ends_with(key))

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::grams::Grams;
-use super::trie::Trie;
+use super::trie::{Node, Trie};
 use super::{head, matches_after_head, starts_with};
 
 /// Up to this many wildcard globs with one head are tried in turn; more go to the gram table.
@@ -93,9 +93,7 @@ impl GlobIndex {
 
     /// The globs outside the gram table whose heads `url` starts with, in one run for each head.
     fn by_prefix<'a>(&'a self, url: &'a [u8]) -> impl Iterator<Item = impl Iterator<Item = usize>> {
-        let nodes = self
-            .trie
-            .prefixes(url, |position| self.head_and_rest(self.by_head[position as usize] as usize).0);
+        let nodes = self.trie.prefixes(url, |position| self.key(position));
         nodes.map(|node| self.ids(node.own.clone()).take_while(|&id| !self.in_grams[id]))
     }
 
@@ -135,20 +133,38 @@ impl GlobIndex {
         ids
     }
 
-    /// The globs whose heads agree with that of `glob`: all that can share a URL with it.
-    pub fn near<'a>(&'a self, glob: &'a str) -> impl Iterator<Item = usize> {
+    /// Of the numbers `wanted`, the globs whose heads agree with that of `glob`: all that can share a URL with it.
+    /// Longer heads come first, since they leave less to clash with.
+    pub fn near<'a>(&'a self, glob: &'a str, wanted: Range<usize>) -> impl Iterator<Item = usize> {
         let head = head(glob).as_bytes();
-        let has_star = head.len() < glob.len();
-        self.trie.path(head).flat_map(move |node| {
-            let depth = node.depth as usize;
-            let key = &self.head_and_rest(self.by_head[node.own.start as usize] as usize).0[..depth];
-            let end = match depth >= head.len() && has_star {
-                true if key.starts_with(head) => node.below_end,
-                false if head.starts_with(key) => node.own.end,
-                _ => node.own.start,
-            };
-            self.ids(node.own.start..end)
-        })
+        let Range { start, end } = wanted;
+        let has_longer = |node: &&Node| {
+            head.len() < glob.len()
+                && start < end
+                && self.key(node.own.start).starts_with(head)
+                && node.depth as usize >= head.len()
+        };
+        let longer = self.trie.path(head).last().filter(has_longer).map(|node| {
+            if node.depth as usize == head.len() {
+                node.own.end..node.below_end
+            } else {
+                node.own.start..node.below_end
+            }
+        });
+        let runs = self.trie.prefixes(head, |position| self.key(position)).flat_map(|node| {
+            let own = &self.by_head[node.own.start as usize..node.own.end as usize];
+            <[&[u32]; 2]>::from(own.split_at(own.partition_point(|&id| !self.in_grams[id as usize])))
+        });
+        let shorter = runs.flat_map(move |run| {
+            let from = &run[run.partition_point(|&id| (id as usize) < start)..];
+            from.iter().map(|&id| id as usize).take_while(move |&id| id < end)
+        });
+        self.ids(longer.unwrap_or_default()).filter(move |id| wanted.contains(id)).chain(shorter)
+    }
+
+    /// The head at a position in `by_head`.
+    fn key(&self, position: u32) -> &[u8] {
+        self.head_and_rest(self.by_head[position as usize] as usize).0
     }
 }
 

@@ -23,6 +23,11 @@ fn speaks_of(entry: &str, allow: bool, url: &str) -> bool {
     glob_matches(glob.as_bytes(), url.as_bytes()) && (!allow || entry.contains('?') || !url.contains('?'))
 }
 
+/// Reopening a closed site needs no declaring.
+fn edited_open_site() -> impl Strategy<Value = (Vec<super::Rule>, Vec<super::Rule>)> {
+    edited().prop_filter("closed", |(old, _)| naive_allows(old, "/") && naive_allows(old, "/z"))
+}
+
 fn examples(findings: &[Diagnostic], check: Check) -> Vec<&str> {
     findings
         .iter()
@@ -57,9 +62,7 @@ proptest! {
     }
 
     #[test]
-    fn the_gate_passes_no_flip_that_an_entry_does_not_declare((old, new) in edited(), entry in ENTRY, allow: bool) {
-        // Reopening a closed site needs no declaring.
-        prop_assume!(naive_allows(&old, "/") && naive_allows(&old, "/z"));
+    fn the_gate_passes_no_flip_that_an_entry_does_not_declare((old, new) in edited_open_site(), entry in ENTRY, allow: bool) {
         let config = config(&yaml(allow, &entry)).unwrap();
         let subject = Subject::new(&config, robots(&new), vec![robots(&old)], None).unwrap();
         let findings = Review::of_changes(&subject, &Evidence::default()).diagnostics;

@@ -23,7 +23,7 @@ proptest! {
         };
         let region = avoided.iter().fold(Region::matching(&wanted), |region, glob| region.without(glob));
         let mut winners = Vec::new();
-        for (winner, part) in region.split(&policy, |_| true) {
+        for (winner, part) in [true, false].into_iter().flat_map(|allowed| region.clone().split(&policy, allowed)) {
             if let Some(url) = Prover::default().example(&part, Dialect::Rfc9309).unwrap() {
                 prop_assert!(is_inside(&url), "{}", url);
                 prop_assert_eq!(winner.map(|rule| rule.id), naive_winner(&rules, &url), "{}", url);

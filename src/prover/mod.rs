@@ -12,7 +12,7 @@ mod region;
 
 use std::cell::Cell;
 
-pub use region::Region;
+pub use region::{Region, every};
 
 use crate::pattern::{self, Dialect};
 

@@ -1,7 +1,7 @@
 //! Sets of URLs, written as globs to match and globs to avoid.
 
 use crate::pattern::{self, GlobIndex, ROBOTS_PATH};
-use crate::robots::{Policy, Rule};
+use crate::robots::{Policy, Rule, allows};
 
 #[derive(Clone, Copy)]
 enum Exclusion<'a> {
@@ -17,7 +17,7 @@ pub struct Region<'a> {
     exclusions: Vec<Exclusion<'a>>,
 }
 
-fn every(_: usize) -> bool {
+pub fn every(_: usize) -> bool {
     true
 }
 
@@ -69,22 +69,24 @@ impl<'a> Region<'a> {
         self.globs.iter().all(|glob| pattern::matches(glob, url)) && self.excluder(url).is_none()
     }
 
-    /// The parts of this region whose winner in `policy` is one that `wanted` takes, one for each glob.
+    /// The parts of this region to which `policy` gives this verdict, one for each winning glob.
     /// `None` stands for no winner. A part may be empty; the likeliest to hold a URL comes first.
-    pub fn split(
-        self,
-        policy: &'a Policy,
-        wanted: impl Fn(Option<&Rule>) -> bool,
-    ) -> impl Iterator<Item = (Option<&'a Rule>, Self)> {
-        self.split_among(policy, &every, wanted)
+    pub fn split(self, policy: &'a Policy, allowed: bool) -> impl Iterator<Item = (Option<&'a Rule>, Self)> {
+        self.split_among(policy, &every, allowed, move |glob, limit| {
+            policy.with_verdict(allowed).near(glob, 0..limit)
+        })
     }
 
     /// As [`Self::split`], in a policy that has only the ranks that `present` takes.
-    pub fn split_among(
+    ///
+    /// `rivals` gives the ranks under a limit that may win a part of a glob. A caller that knows some
+    /// to win nothing here leaves them out, which is what keeps the work linear in the rules.
+    pub fn split_among<Ranks: IntoIterator<Item = usize>>(
         self,
         policy: &'a Policy,
         present: &'a dyn Fn(usize) -> bool,
-        wanted: impl Fn(Option<&Rule>) -> bool,
+        allowed: bool,
+        rivals: impl FnOnce(&'a str, usize) -> Ranks,
     ) -> impl Iterator<Item = (Option<&'a Rule>, Self)> {
         let index = policy.index();
         let is_empty = self.globs.iter().any(|glob| self.excluder(glob).is_some());
@@ -94,11 +96,11 @@ impl<'a> Region<'a> {
         let narrowest =
             self.globs.iter().copied().max_by_key(|glob| pattern::head(glob).len()).unwrap_or_default();
         let may_split = !is_empty && limit > 0 && narrowest.contains('*');
-        let near = may_split.then(|| index.near(narrowest)).into_iter().flatten();
-        let stronger = near.filter(move |&rank| rank < limit && present(rank)).map(Some);
+        let near = may_split.then_some(rivals).into_iter().flat_map(move |rivals| rivals(narrowest, limit));
+        let stronger = near.filter(move |&rank| present(rank)).map(Some);
         (!is_empty).then_some(floor).into_iter().chain(stronger).filter_map(move |rank| {
             let winner = rank.map(|rank| policy.rule_at(rank));
-            wanted(winner).then(|| {
+            (allows(winner) == allowed).then(|| {
                 let mut part = self.clone();
                 part.globs.extend(rank.filter(|_| rank != floor).map(|rank| index.glob(rank)));
                 part.exclusions.push(Exclusion::Indexed(index, rank.unwrap_or(limit), present));

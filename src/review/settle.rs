@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use crate::check::{Check, Diagnostic, Level};
 use crate::config::{Config, Directive};
 use crate::crawlers::Unions;
+use crate::file::Place;
 use crate::grouping;
 use crate::words::{code, list};
 
@@ -87,9 +88,15 @@ impl Ignores {
         if self.0.is_empty() {
             return false;
         }
-        let line = diagnostic.places().find_map(|place| place.line_text()).map(|text| Directive::of(&text));
-        [line, None]
+        let marked =
+            diagnostic.labels.iter().filter(|label| !label.text.is_empty()).map(|label| &label.place);
+        let lines = [&diagnostic.place]
             .into_iter()
+            .chain(marked)
+            .filter_map(Place::line_text)
+            .map(|text| Some(Directive::of(&text)));
+        lines
+            .chain([None])
             .any(|line| self.0.get_mut(&(diagnostic.check, line)).map(|is_used| *is_used = true).is_some())
     }
 }

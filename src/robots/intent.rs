@@ -11,6 +11,10 @@ pub fn meant_directive(name: &str) -> Option<&'static str> {
     if let Some(exact) = MAIN_DIRECTIVES.into_iter().find(|directive| directive.eq_ignore_ascii_case(name)) {
         return Some(exact);
     }
+    // A path before the colon, or a line that `//` was meant to comment out.
+    if name.contains(['/', '*']) {
+        return None;
+    }
     let letters =
         |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
     let typed = letters(name);

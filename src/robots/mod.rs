@@ -8,6 +8,7 @@ mod location;
 mod policy;
 mod reading;
 mod sniff;
+mod subset;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -21,6 +22,7 @@ pub use location::{is_misnamed, robots_url};
 pub use policy::{Policy, Rule, RuleSet, allows, is_open_prefix, normalise};
 pub use reading::{Group, Named, READ_LIMIT, Reading, agent_tokens};
 pub use sniff::{foreign_format, is_utf16, template_marker};
+pub use subset::Subset;
 
 use crate::crawlers::{Crawler, STAR};
 use crate::file::{File, Place, Span};
@@ -29,10 +31,20 @@ use crate::pattern::Dialect;
 /// A dialect and the groups read in it. Crawlers with equal keys share one policy.
 pub type PolicyKey<'a> = (Dialect, &'a [usize]);
 
+/// Where a file was read, which decides whether a CDN may have added to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provenance {
+    Served,
+    /// As a baseline, it may be a saved copy of the live file.
+    Local,
+    Committed,
+}
+
 /// A robots.txt file.
 #[derive(Debug)]
 pub struct Robots {
     file: Arc<File>,
+    provenance: Provenance,
     front: Option<cdn::Front>,
     readings: [OnceLock<Reading>; 2],
     policies: [Mutex<HashMap<Vec<usize>, Arc<Policy>>>; 2],
@@ -45,7 +57,21 @@ impl Robots {
     }
 
     pub(crate) fn new(file: Arc<File>) -> Self {
-        Self { file, front: None, readings: Default::default(), policies: Default::default() }
+        Self {
+            file,
+            provenance: Provenance::Local,
+            front: None,
+            readings: Default::default(),
+            policies: Default::default(),
+        }
+    }
+
+    pub(crate) fn with_provenance(self, provenance: Provenance) -> Self {
+        Self { provenance, ..self }
+    }
+
+    pub(crate) fn provenance(&self) -> Provenance {
+        self.provenance
     }
 
     pub(crate) fn file(&self) -> &Arc<File> {

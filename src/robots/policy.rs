@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use super::Subset;
 use super::line::{Key, Line};
 use crate::file::Span;
 use crate::pattern::{self, Dialect, GlobIndex, ROBOTS_PATH};
@@ -43,6 +44,8 @@ pub struct Policy {
     /// The rank of each glob, in file order.
     ranks: Vec<u32>,
     index: GlobIndex,
+    /// The Disallow rules, then the Allow rules.
+    by_verdict: [OnceLock<Subset>; 2],
 }
 
 impl Policy {
@@ -99,7 +102,16 @@ impl Policy {
         positions.clone().zip(0..).for_each(|(position, rank)| ranks[position] = rank);
         let clauses = positions.map(|position| clauses[position]).collect();
         let index = GlobIndex::numbered(globs, &ends, ranks.iter().copied());
-        Self { dialect, text, text_hash: OnceLock::new(), rules, clauses, ranks, index }
+        Self {
+            dialect,
+            text,
+            text_hash: OnceLock::new(),
+            rules,
+            clauses,
+            ranks,
+            index,
+            by_verdict: Default::default(),
+        }
     }
 
     /// Whether the crawler may fetch `url`, which is a path or a full URL.
@@ -156,6 +168,15 @@ impl Policy {
     /// The length by which the glob at `rank` competes.
     pub(crate) fn length_at(&self, rank: usize) -> usize {
         self.clauses[rank].strength as usize / 2
+    }
+
+    pub(crate) fn with_verdict(&self, allow: bool) -> &Subset {
+        self.by_verdict[usize::from(allow)].get_or_init(|| Subset::of(self, |rule| rule.allow == allow))
+    }
+
+    /// How many globs here would beat the one at `rank` in `other`.
+    pub(crate) fn count_stronger_than(&self, other: &Self, rank: usize) -> usize {
+        self.clauses.partition_point(|clause| clause.strength > other.clauses[rank].strength)
     }
 
     /// The ranks of a rule's globs.

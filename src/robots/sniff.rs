@@ -24,7 +24,7 @@ fn starts_with(text: &[u8], prefixes: &[&str]) -> bool {
 }
 
 pub fn foreign_format(file: &File) -> Option<Foreign> {
-    const PAGE: [&str; 6] = ["<!doctype", "<html", "<head", "<body", "<pre>", "<pre "];
+    const PAGE: [&str; 8] = ["<!doctype", "<html", "<head", "<body", "<pre>", "<pre ", "</body", "</html"];
     let first = content_lines(file).next()?;
     let what = match &file.bytes[first.span()] {
         text if starts_with(text, &["<?php", "<?=", "<%", "<<<<<<<", "{{", "{%"]) => None,
@@ -37,7 +37,13 @@ pub fn foreign_format(file: &File) -> Option<Foreign> {
     };
     what.map(|what| Foreign { what, span: first.span() }).or_else(|| {
         memchr::memchr(b'<', &file.bytes)?;
-        let tag = content_lines(file).find(|line| starts_with(&file.bytes[line.span()], &PAGE))?;
+        let is_markup = |line: &Line| {
+            let has_break = || {
+                memchr::memmem::find(&file.bytes[line.value.clone()].to_ascii_lowercase(), b"<br").is_some()
+            };
+            starts_with(&file.bytes[line.span()], &PAGE) || line.key == Key::UserAgent && has_break()
+        };
+        let tag = content_lines(file).find(is_markup)?;
         Some(Foreign { what: "a web page", span: tag.span() })
     })
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use ignore::WalkBuilder;
 
-use super::tidy;
+use super::{Workspace, git, tidy};
 use crate::robots::is_misnamed;
 
 const GENERATORS: [&str; 6] = ["ts", "js", "mjs", "tsx", "jsx", "php"];
@@ -50,18 +50,70 @@ impl Excluded {
     }
 }
 
-pub fn find(folder: &Path, excluded: &Excluded) -> Result<Found> {
-    search(folder, excluded, |walk| walk)
+pub fn find(workspace: &Workspace, folder: &Path, excluded: &Excluded) -> Result<Found> {
+    let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+    // git ignores no file that it tracks, whatever .gitignore says. It answers while the walk goes on.
+    let tracked =
+        workspace.of(&folder.join("robots.txt")).is_repository().then(|| git::tracked_though_ignored(folder));
+    let mut found = search(folder, excluded, |walk| walk)?;
+    let beside = folder
+        .read_dir()?
+        .flatten()
+        .filter(|entry| is_config_name(&entry.file_name().to_string_lossy()))
+        .map(|entry| entry.path());
+    for path in tracked.into_iter().flat_map(|answer| answer()).chain(beside) {
+        if path.is_file() && !path.ancestors().any(is_foreign) && !excluded.covers(&path) {
+            found.add(&path, false);
+        }
+    }
+    Ok(found.sorted())
+}
+
+/// A workflow is often named robotslint.yml.
+fn is_foreign(folder: &Path) -> bool {
+    [".git", "node_modules", ".github/workflows"].iter().any(|name| folder.ends_with(name))
+}
+
+impl Found {
+    fn add(&mut self, path: &Path, is_folder: bool) {
+        let Some(name) =
+            path.file_name().and_then(|name| name.to_str()).filter(|name| name.starts_with(['r', 'R']))
+        else {
+            return;
+        };
+        let list = match name.strip_prefix("robots.") {
+            // Next.js and SvelteKit route by folder.
+            Some("txt") if is_folder => &mut self.generators,
+            _ if is_folder => return,
+            Some("txt") => &mut self.robots,
+            _ if is_misnamed(name) => &mut self.robots,
+            Some(ending) if ending.starts_with("txt.") || GENERATORS.contains(&ending) => {
+                &mut self.generators
+            }
+            _ if is_config_name(name) => &mut self.configs,
+            _ => return,
+        };
+        list.push(tidy(path));
+    }
+
+    fn sorted(mut self) -> Self {
+        for paths in [&mut self.configs, &mut self.robots, &mut self.generators] {
+            paths.sort();
+            paths.dedup();
+        }
+        self
+    }
 }
 
 /// The expectations files that may point at a file in `workspace`.
-pub fn configs_in(workspace: &super::Workspace, excluded: &Excluded) -> Result<Vec<PathBuf>> {
+pub fn configs_in(workspace: &Workspace, excluded: &Excluded) -> Result<Vec<PathBuf>> {
     // Outside a repository, the current folder may be a whole home folder.
     let depth = (!workspace.is_repository()).then_some(4);
     // Reading git's global settings would take a tenth of a run.
     Ok(search(&workspace.shortest(&workspace.root), excluded, |walk| {
         walk.max_depth(depth).git_global(false)
     })?
+    .sorted()
     .configs)
 }
 
@@ -72,11 +124,10 @@ fn search(
 ) -> Result<Found> {
     let excluded = excluded.clone();
     let mut walk = WalkBuilder::new(if folder.as_os_str().is_empty() { Path::new(".") } else { folder });
-    limit(&mut walk).hidden(false).ignore(false).require_git(false).filter_entry(move |entry| {
-        // A workflow is often named robotslint.yml.
-        let is_foreign = [".git", "node_modules"].iter().any(|name| entry.file_name() == *name)
-            || entry.path().ends_with(".github/workflows");
-        !is_foreign && !excluded.covers(entry.path())
+    limit(&mut walk).hidden(false).ignore(false).require_git(false);
+    walk.filter_entry(move |entry| {
+        !(entry.file_type().is_some_and(|kind| kind.is_dir()) && is_foreign(entry.path())
+            || excluded.covers(entry.path()))
     });
     let mut found = Found::default();
     for entry in walk.build() {
@@ -91,31 +142,13 @@ fn search(
             }
             entry => entry.with_context(|| format!("cannot search {}", folder.display()))?,
         };
-        let name = entry.file_name().to_string_lossy();
-        if !name.starts_with(['r', 'R']) {
-            continue;
-        }
-        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        let list = match name.strip_prefix("robots.") {
-            // Next.js and SvelteKit route by folder.
-            Some("txt") if is_folder => &mut found.generators,
-            _ if is_folder => continue,
-            Some("txt") => &mut found.robots,
-            _ if is_misnamed(&name) => &mut found.robots,
-            Some(ending) if ending.starts_with("txt.") || GENERATORS.contains(&ending) => {
-                &mut found.generators
-            }
-            _ if is_config_name(&name) => &mut found.configs,
-            _ => continue,
-        };
-        list.push(tidy(entry.path()));
+        found.add(entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()));
     }
-    [&mut found.configs, &mut found.robots, &mut found.generators].into_iter().for_each(|paths| paths.sort());
     Ok(found)
 }
 
 /// The expectations files in the folders above `path`, up to the root.
-pub fn configs_above(path: &Path, workspace: &super::Workspace) -> Vec<PathBuf> {
+pub fn configs_above(path: &Path, workspace: &Workspace) -> Vec<PathBuf> {
     let absolute = tidy(&workspace.current.join(path));
     let folders = absolute.ancestors().skip(1).take_while(|folder| folder.starts_with(&workspace.root));
     let entries = folders.filter_map(|folder| folder.read_dir().ok()).flatten().flatten();

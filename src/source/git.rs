@@ -37,6 +37,18 @@ fn command(folder: &Path, arguments: &[&str]) -> Command {
     command
 }
 
+/// Starts to list the robots and expectations files below `folder` that git tracks against its ignore rules.
+/// Where git cannot run, there are none.
+pub fn tracked_though_ignored(folder: &Path) -> impl FnOnce() -> Vec<PathBuf> {
+    let arguments =
+        ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard", "--", ":(icase)*robot*"];
+    let child = command(folder, &arguments).spawn();
+    move || {
+        let names = child.and_then(Child::wait_with_output).map(|output| output.stdout).unwrap_or_default();
+        String::from_utf8_lossy(&names).split_terminator('\0').map(|name| folder.join(name)).collect()
+    }
+}
+
 impl Git {
     pub fn open(folder: &Path) -> Result<Self> {
         let mut child = command(folder, &["cat-file", "--batch", "--follow-symlinks"])
@@ -102,6 +114,22 @@ impl Git {
             );
         }
         Ok(blob.map(|blob| blob.bytes))
+    }
+
+    /// The files named robots.txt that `revision` holds below the folder `below`, and the work tree does not.
+    pub fn deleted_robots(&self, revision: &Revision, below: &Path) -> Result<Vec<PathBuf>> {
+        let arguments = [
+            "diff-index",
+            "-z",
+            "--name-only",
+            "--relative",
+            "--diff-filter=D",
+            &revision.0,
+            "--",
+            ":(glob)**/robots.txt",
+        ];
+        let names = command(&self.folder.join(below), &arguments).output()?.stdout;
+        Ok(String::from_utf8_lossy(&names).split_terminator('\0').map(PathBuf::from).collect())
     }
 
     /// The name that `path` had at `revision`, if git sees a rename.

@@ -10,7 +10,7 @@ use super::{Http, Reach, SIZE_LIMIT, shown};
 use crate::check::{Check, Diagnostic};
 use crate::file::{File, Place};
 use crate::pattern::Dialect;
-use crate::robots::{self, Key, Robots};
+use crate::robots::{self, Provenance, Robots};
 use crate::words::{code, list};
 
 const SIDE_BY_SIDE: usize = 16;
@@ -54,7 +54,7 @@ impl Live {
             }
             Err(failure) => return Self::Unreachable(unreachable(&file(Vec::new()), &failure)),
         };
-        let robots = Arc::new(Robots::new(file(body)));
+        let robots = Arc::new(Robots::new(file(body)).with_provenance(Provenance::Served));
         let delivery = |message: String| {
             Diagnostic::new(
                 Check::LiveDelivery,
@@ -109,10 +109,7 @@ impl Live {
 /// What a body is, if it is not robots.txt.
 fn impostor(robots: &Robots) -> Option<&'static str> {
     let lines = &robots.reading(Dialect::Google).lines;
-    let is_directive = |line: &robots::Line| {
-        !matches!(line.key, Key::Invalid | Key::Other)
-            || robots::intended(&robots.text(line.span())).is_some()
-    };
+    let is_directive = |line: &robots::Line| robots::intended(&robots.text(line.span())).is_some();
     let is_junk = !lines.is_empty() && !lines.iter().any(is_directive) && !robots::is_utf16(robots.bytes());
     robots::foreign_format(robots.file())
         .map(|foreign| foreign.what)

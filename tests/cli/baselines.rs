@@ -127,3 +127,46 @@ fn standard_input_is_read_once() {
     site.run_with(&["check", "--against", "-"], OPEN.as_bytes()).exits(1).says("against stdin");
     site.run_with(&["diff", "-", "-"], CART.as_bytes()).exits(2).says("only once");
 }
+
+#[test]
+fn a_deleted_site_is_pointed_out() {
+    let site = Sandbox::repository(&[("a/robots.txt", CART), ("b/robots.txt", CART_AND_GUIDES)]);
+    site.git(&["mv", "b", "c"]);
+    assert_eq!(site.findings("check --base HEAD"), [""; 0]);
+    site.git(&["rm", "a/robots.txt"]);
+    site.run("check --base HEAD --fail-on warning").exits(1).says("a/robots.txt is deleted");
+}
+
+#[test]
+fn reopening_a_site_does_not_excuse_lifting_another_crawlers_ban() {
+    let site = Sandbox::with(&[
+        ("old.txt", "User-agent: *\nDisallow: /\nUser-agent: GPTBot\nDisallow: /\n"),
+        ("robots.txt", OPEN),
+    ]);
+    let findings = site.json("check --against old.txt")["findings"].clone();
+    assert_eq!(
+        (findings.as_array().unwrap().len(), findings[0]["crawlers"].to_string()),
+        (1, r#"["GPTBot"]"#.into())
+    );
+}
+
+#[test]
+fn a_section_that_is_committed_is_the_sites_own() {
+    let with_section = format!(
+        "# BEGIN Cloudflare Managed content\nUser-agent: GPTBot\nDisallow: /\n# END Cloudflare Managed Content\n{CART}"
+    );
+    let site = Sandbox::repository(&[("robots.txt", &with_section), ("plain.txt", CART)]);
+    site.run(&format!("diff plain.txt {}", Server::serving(&with_section).origin)).exits(0);
+    site.run("diff plain.txt robots.txt").exits(1);
+    site.write("robots.txt", CART);
+    site.run("check --base HEAD").exits(1);
+}
+
+#[test]
+fn text_that_only_starts_like_a_directive_is_no_baseline() {
+    let live = Server::serving("Allowed hosts: example.com\n");
+    assert_eq!(
+        Sandbox::with(&[("robots.txt", OPEN)]).findings(&format!("--against {}", live.origin)),
+        ["live-unreachable:error@null"]
+    );
+}

@@ -80,7 +80,7 @@ fn odd_delivery_is_a_warning() {
 fn deliberate_rules_stay_quiet() {
     for rules in [
         "Disallow: /admin/\nDisallow: /admin$\nDisallow: /x*\nDisallow: /login.php\nDisallow: /s?q=",
-        "Disallow: /dist/app.*.map\nDisallow: /index.*\nDisallow: /*?size[]=",
+        "Disallow: /dist/app.*.map\nDisallow: /index.*\nDisallow: /*.fb.*\nDisallow: /*?size[]=",
         "Disallow: /{{url}}\nDisallow: /Sitemap:Index/ # a wiki page",
         "Crawl-delay: 0.5\nHost: example.com\nContent-Usage: train-ai=n\nDisallow:",
     ] {
@@ -105,4 +105,40 @@ fn explain_prints_a_page_or_suggests_one() {
     site.run("explain").exits(0).says("overbroad-prefix");
     site.run("explain overbroad-prefix").exits(0).says("    Disallow: /admin$\n").never_says("```");
     site.run("explain overbraod-prefix").exits(2).says("did you mean `overbroad-prefix`?");
+}
+
+#[test]
+fn faults_are_found_in_their_other_forms() {
+    for (robots, finding) in [
+        (
+            "User-agent: Yandex\nHost: example.com\nUser-agent: AhrefsBot\nDisallow: /",
+            "merged-groups:error@1",
+        ),
+        ("User-agent: *<br>\nDisallow: /a/<br>", "not-robots-txt:error@1"),
+        ("User-agent: *\nDisallow: /a/\n<p>a</p>\n</body>", "not-robots-txt:error@4"),
+        (
+            "User-agent: *\nDisallow: /\nAllow: /$\nAllow: /robots.txt\nAllow: /ads.txt",
+            "site-blocked:error@2",
+        ),
+        ("User-agent: *\nDisallow /a:/b/", "missing-colon:error@2"),
+        ("User-agent: *\n// Disallow: /a/", "invalid-line:warning@2"),
+        ("User-agent: *\nDisallow: /shop\nAllow: /shop-", "overbroad-prefix:warning@2"),
+        ("User-agent: *\nDisallow: /db_backup.tar.gz", "sensitive-path:warning@2"),
+        ("User-agent: *\nDisallow: /assets/js/", "assets-blocked:warning@2"),
+        ("User-agent: GPTBot ClaudeBot\nDisallow: /", "invalid-user-agent:warning@1"),
+        ("User-agent: *\nDisallow: /blog.*", "regex-syntax:warning@2"),
+    ] {
+        let site = Sandbox::with(&[("robots.txt", robots)]);
+        assert_eq!(site.findings("check --fix"), [finding], "{robots}");
+    }
+}
+
+#[test]
+fn ignore_takes_any_marked_line_and_only_search_engines_declare_a_prefix() {
+    let config = "expect: [{crawlers: GPTBot, must-block: [/admin*]}]\nignore: [{rule: sitemap-blocked, line: 'Sitemap: https://example.com/admin/s.xml'}]\n";
+    let robots = "User-agent: *\nDisallow: /admin\nSitemap: https://example.com/admin/s.xml\n";
+    assert_eq!(
+        Sandbox::with(&[("robots.txt", robots), ("robotslint.yaml", config)]).findings("check"),
+        ["overbroad-prefix:warning@2"]
+    );
 }

@@ -95,3 +95,14 @@ fn a_flag_or_command_in_the_wrong_place_is_never_dropped() {
     site.run("chekc").exits(2).says("did you mean `check`?");
     site.run("check http://127.0.0.1:1 --offline").exits(2).says("--offline");
 }
+
+#[test]
+fn gitignore_hides_no_file_that_git_tracks() {
+    let site =
+        Sandbox::repository(&[("a/robots.txt", CART), ("public/robots.txt", "User-agent: *\nDisallow: /\n")]);
+    site.write(".gitignore", "public\n*.prod.yaml\n");
+    assert_eq!(site.findings("check"), ["site-blocked:error@2"]);
+    site.write("robotslint.yaml", "robots: a/robots.txt\n");
+    site.write("robotslint.prod.yaml", "robots: public/robots.txt\n");
+    site.run("check").exits(1).says("robotslint.prod.yaml");
+}
