@@ -80,7 +80,11 @@ impl<'a> Flips<'a> {
                 let changed = std::iter::once_with(move || {
                     self.causes_with(!cause.is_gained, verdict).near(glob, 0..stronger.min(limit))
                 });
-                other.with_verdict(verdict).near(glob, stronger..limit).chain(changed.flatten())
+                other
+                    .with_verdict(verdict)
+                    .near(glob, stronger..limit)
+                    .chain(changed.flatten())
+                    .filter(move |&rank| against(Some(other.rule_at(rank))))
             };
             let parts = narrow(Region::won_by(own, rank)).split_among(other, &every, verdict, rivals);
             parts.filter(move |(winner, _)| against(*winner)).map(|(_, part)| part)

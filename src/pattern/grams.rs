@@ -4,6 +4,7 @@
 //! next to nothing to build, which counts when a run reads a file once and asks few questions.
 
 const GRAM: usize = 4;
+const SIEVE_BITS: u32 = 12;
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +20,8 @@ struct Filed {
 pub struct Grams {
     /// The first of each hash's chain in `filed`.
     buckets: Vec<u32>,
+    /// Whether any gram has this short hash. Its fixed size spares the pass over a URL all bounds checks.
+    sieve: Option<Box<[bool; 1 << SIEVE_BITS]>>,
     filed: Vec<Filed>,
 }
 
@@ -26,15 +29,18 @@ fn grams(text: &[u8]) -> impl Iterator<Item = u32> {
     text.array_windows::<GRAM>().map(|window| u32::from_le_bytes(*window))
 }
 
+fn hash(gram: u32, bits: u32) -> usize {
+    (gram.wrapping_mul(0x9E37_79B1) >> (u32::BITS - bits)) as usize
+}
+
 impl Grams {
     pub fn with_capacity(globs: usize) -> Self {
-        // A sparse table keeps the branch in the pass over a URL predictable.
-        let buckets = if globs == 0 { 0 } else { (globs * 32).next_power_of_two().min(1 << 16) };
-        Self { buckets: vec![NONE; buckets], filed: Vec::with_capacity(globs) }
+        let buckets = if globs == 0 { 0 } else { (globs * 8).next_power_of_two().min(1 << 16) };
+        Self { buckets: vec![NONE; buckets], sieve: None, filed: Vec::with_capacity(globs) }
     }
 
     fn bucket(&self, gram: u32) -> usize {
-        (gram.wrapping_mul(0x9E37_79B1) >> 16) as usize & (self.buckets.len() - 1)
+        hash(gram, 16) & (self.buckets.len() - 1)
     }
 
     fn load(&self, gram: u32) -> u32 {
@@ -55,6 +61,7 @@ impl Grams {
         }
         let Some((load, gram)) = best else { return false };
         let bucket = self.bucket(gram);
+        self.sieve.get_or_insert_with(|| Box::new([false; _]))[hash(gram, SIEVE_BITS)] = true;
         let next = std::mem::replace(&mut self.buckets[bucket], self.filed.len() as u32);
         self.filed.push(Filed { gram, id, next, load: load + 1 });
         true
@@ -62,7 +69,6 @@ impl Grams {
 
     /// Calls `each` with the globs whose gram is in `url`.
     pub fn candidates(&self, url: &[u8], mut each: impl FnMut(usize)) {
-        // A long URL can repeat a gram thousands of times, and each glob tried reads the URL again.
         const LONG: usize = 256;
         let visit = |gram: u32| {
             let mut next = self.buckets[self.bucket(gram)];
@@ -73,14 +79,13 @@ impl Grams {
                 next = filed.next;
             }
         };
-        if self.filed.is_empty() {
-            return;
-        }
-        let hits = grams(url).filter(|&gram| self.buckets[self.bucket(gram)] != NONE);
+        let Some(sieve) = &self.sieve else { return };
+        let is_hit = |gram: &u32| sieve[hash(*gram, SIEVE_BITS)];
         if url.len() <= LONG {
-            hits.for_each(visit);
+            grams(url).filter(is_hit).for_each(visit);
         } else {
-            let mut distinct: Vec<u32> = hits.collect();
+            // A long URL can repeat a gram thousands of times, and each glob tried reads the URL again.
+            let mut distinct: Vec<u32> = grams(url).filter(is_hit).collect();
             distinct.sort_unstable();
             distinct.dedup();
             distinct.into_iter().for_each(visit);
