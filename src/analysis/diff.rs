@@ -1,6 +1,7 @@
 //! Finds the changes between two files, one for each cause.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -9,8 +10,9 @@ use super::other_lines::{self};
 use super::{Change, Comparison, Evidence, Pair, Side, Status};
 use crate::check::Diagnostic;
 use crate::crawlers::{Crawler, Crowd, Unions};
+use crate::grouping;
 use crate::prover::{Proof, Prover, Region, Undecided};
-use crate::robots::{Audience, Robots, Rule, allows};
+use crate::robots::{Audience, Policy, Robots, Rule, allows};
 use crate::words::code;
 
 /// Where to look for the worst flip of a cause.
@@ -40,6 +42,13 @@ impl Search<'_> {
 /// A flip that is worse than a declared one, if the search holds any.
 pub(super) type Judge<'j> = &'j dyn Fn(&Search<'_>) -> Proof<Option<(Status, String)>>;
 
+/// Crawlers that read the same groups, and the policies that those give.
+struct Readers {
+    crowd: Crowd,
+    old: Arc<Policy>,
+    new: Arc<Policy>,
+}
+
 pub(super) struct Builder<'a> {
     pair: &'a Pair,
     evidence: &'a Evidence,
@@ -65,10 +74,22 @@ impl<'a> Builder<'a> {
         Self { pair, evidence, prover, comparison, rows: HashMap::default(), classes: Vec::new() }
     }
 
-    /// Adds a change for each cause that flips a URL for `class`, whose policies `flips` compares.
+    /// Adds a change for each cause that flips a URL for `class`, whose rules `flips` compares.
+    /// Crawlers that have those rules from different groups share the search, and get their own lines.
     pub fn add(&mut self, class: &[&Crawler], flips: &Flips<'_>, judge: Judge<'_>) {
-        let (mut shown, class) = (HashSet::default(), Crowd::of(class.iter().copied()));
-        let watch = self.evidence.watch(self.pair, &class[0]);
+        let (mut shown, Pair { old, new, .. }) = (HashSet::default(), self.pair);
+        let by_groups = grouping::by_key(class.iter().copied(), |crawler| {
+            (old.policy_key(crawler), new.policy_key(crawler))
+        });
+        let readers: Vec<Readers> = by_groups
+            .into_iter()
+            .map(|crawlers| Readers {
+                old: old.policy(crawlers[0]),
+                new: new.policy(crawlers[0]),
+                crowd: Crowd::of(crawlers),
+            })
+            .collect();
+        let watch = self.evidence.watch(self.pair, class[0]);
         if self.comparison.impact.is_none() {
             self.comparison.impact =
                 watch.and_then(|watch| Some((class[0].clone(), self.evidence.impact(watch)?)));
@@ -96,8 +117,12 @@ impl<'a> Builder<'a> {
             };
             match found {
                 Ok(Some((status, example))) => {
-                    shown.extend(flips.old.decide(&example).map(|rule| rule.id));
-                    self.push(&class, flips, status, example, pages);
+                    let winners =
+                        [flips.old, flips.new].map(|policy| policy.decide(&example).map(|rule| rule.id));
+                    shown.extend(winners[0]);
+                    readers
+                        .iter()
+                        .for_each(|readers| self.push(readers, flips, winners, status, &example, pages));
                 }
                 Ok(None) => {}
                 Err(Undecided) => {
@@ -114,15 +139,19 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// `winners` are the ids of the old and the new rule that decide `example`.
     fn push(
         &mut self,
-        class: &Crowd,
+        readers: &Readers,
         flips: &Flips<'_>,
+        winners: [Option<usize>; 2],
         status: Status,
-        example: String,
+        example: &str,
         pages: Option<usize>,
     ) {
-        let (old, new) = (flips.old.decide(&example), flips.new.decide(&example));
+        let (class, example) = (&readers.crowd, example.to_owned());
+        let (old, new) =
+            (winners[0].map(|id| &readers.old.rules()[id]), winners[1].map(|id| &readers.new.rules()[id]));
         let (changes, start) = (&mut self.comparison.changes, |rule: &Rule| rule.span.start);
         let row = *self
             .rows
@@ -179,8 +208,7 @@ impl Comparison {
     /// The changes, with no gate.
     pub fn of(pair: &Pair, audience: &Audience, evidence: &Evidence, prover: &Prover) -> Self {
         let mut builder = Builder::new(pair, evidence, prover);
-        for class in audience.classes(|crawler| (pair.old.policy_key(crawler), pair.new.policy_key(crawler)))
-        {
+        for class in audience.classes(|crawler| (pair.old.rule_set(crawler), pair.new.rule_set(crawler))) {
             let (old, new) = (pair.old.policy(class[0]), pair.new.policy(class[0]));
             builder.add(&class, &Flips::new(&old, &new), &|_| Ok(None));
         }

@@ -35,12 +35,17 @@ pub fn judge(subject: &Subject<'_>, pair: &Pair, evidence: &Evidence) -> Judgeme
         closing_line(&pair.old, &engine).filter(|_| closing_line(&pair.new, &engine).is_none())
     });
 
+    let is_reopened = |crawler: &Crawler| {
+        reopened.iter().flatten().any(|&line| closing_line(&pair.old, crawler) == Some(line))
+    };
+
     let (mut builder, mut used_accepts) = (Builder::new(pair, evidence, prover), HashSet::default());
     let classes = subject.audience.classes(|crawler| {
         let policies = [Some(&pair.old), Some(&pair.new), pair.base.as_ref()]
-            .map(|file| file.map(|file| file.policy_key(crawler)));
+            .map(|file| file.map(|file| file.rule_set(crawler)));
         (
             policies,
+            is_reopened(crawler),
             Demands::standing(config, crawler, &pair.new),
             accepts.limited_to(crawler, pair),
             accepts.of_regrouping(crawler, pair),
@@ -59,10 +64,7 @@ pub fn judge(subject: &Subject<'_>, pair: &Pair, evidence: &Evidence) -> Judgeme
         let gate = Gate {
             demands: Demands::of(config, crawler, &pair.new),
             accepted,
-            reopened: access::closing_rule(&old, prover)
-                .ok()
-                .flatten()
-                .filter(|rule| reopened.contains(&Some(rule.span.start))),
+            reopened: access::closing_rule(&old, prover).ok().flatten().filter(|_| is_reopened(crawler)),
             base: pair.base.as_ref().map(|base| base.policy(crawler)),
             baseline_fails: RefCell::default(),
             prover,

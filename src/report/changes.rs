@@ -19,9 +19,10 @@ pub fn text(comparison: &Comparison, whom: &str, look: Look) -> String {
     let mut parts = vec![rows(comparison, &comparison.stories(), look)];
     parts.push(match text_diff::unified(&comparison.old, &comparison.new, look.is_verbose) {
         Some(lines) => lines.iter().map(|line| diff_line(line, look)).collect(),
+        None if look.is_verbose => look.paint(DIM, "The files are too large for a text diff.") + "\n",
         None => look.paint(DIM, "The text diff is long; `--verbose` shows it.") + "\n",
     });
-    parts.push(safe::line(&verdict(comparison, whom)).into_owned() + "\n");
+    parts.push(look.wrap(&verdict(comparison, whom), 0) + "\n");
     parts.retain(|part| !part.is_empty());
     safe::log(parts.join("\n"))
 }

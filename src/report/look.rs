@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 
+use super::safe;
 use crate::check::Level;
 
 pub const BOLD: Style = Style::new().bold();
@@ -36,6 +37,15 @@ impl Look {
         self.paint(style, text)
     }
 
+    /// A user's text as part of a line or, on a terminal, broken between words to fit after `indent` columns.
+    pub fn wrap(self, text: &str, indent: usize) -> String {
+        const NARROWEST: usize = 30;
+        let text = safe::line(text);
+        let Some(width) = self.width else { return text.into_owned() };
+        let options = textwrap::Options::new(width.saturating_sub(indent).max(NARROWEST));
+        textwrap::fill(&text, options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation))
+    }
+
     /// How many items of a list to show.
     pub fn most(self, usually: usize) -> usize {
         if self.is_verbose { usize::MAX } else { usually }
@@ -53,4 +63,19 @@ pub fn columns(rows: &[Vec<String>], widest: usize) -> Vec<String> {
         row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect::<String>()
     };
     rows.iter().map(|row| line(row).trim_end().to_owned()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_terminal_gets_wrapped_text_and_no_path_is_broken() {
+        let text = "a rule also blocks `/one-long-path-with-dashes`";
+        assert_eq!(Look::default().wrap(text, 10), text);
+        assert_eq!(
+            Look { width: Some(40), ..Look::default() }.wrap(text, 10),
+            "a rule also blocks\n`/one-long-path-with-dashes`"
+        );
+    }
 }

@@ -23,6 +23,10 @@ const WIDEST_GAP: usize = 2000;
 /// A cut line has no closing quote, so it cannot be pasted by mistake.
 const LONGEST_YAML: usize = 2000;
 
+/// The widest gutter, and `= note: `.
+const NOTE_INDENT: usize = 14;
+
+const MOST_PASTED: usize = 41;
 const MOST_EDITS: usize = 3;
 const MOST_PATCH_LINES: usize = 8;
 
@@ -40,8 +44,10 @@ pub fn render(diagnostic: &Diagnostic, with_fix: bool, look: Look) -> String {
         Level::Warning => Title::WARNING,
         Level::Note => Title::NOTE,
     };
-    let mut main =
-        Group::with_title(title.primary_title(safe::line(&diagnostic.message)).id(diagnostic.check.name()));
+    let heading = "[]: ".len() + diagnostic.level.name().len() + diagnostic.check.name().len();
+    let mut main = Group::with_title(
+        title.primary_title(look.wrap(&diagnostic.message, heading)).id(diagnostic.check.name()),
+    );
     let labels = diagnostic.labels.iter().map(|label| {
         let kind = if label.text.is_empty() { AnnotationKind::Visible } else { AnnotationKind::Context };
         Mark { place: &label.place, text: &label.text, kind }
@@ -57,13 +63,14 @@ pub fn render(diagnostic: &Diagnostic, with_fix: bool, look: Look) -> String {
             excerpts => main.elements(excerpts),
         };
     }
-    main = main.elements(diagnostic.notes.iter().map(|note| Title::NOTE.message(safe::line(note))));
+    main =
+        main.elements(diagnostic.notes.iter().map(|note| Title::NOTE.message(look.wrap(note, NOTE_INDENT))));
 
     let mut shown: Vec<&Edit> = edits(diagnostic).filter(|_| with_fix).take(MOST_EDITS).collect();
     // The same rule in several groups has the same fix in each.
     shown.dedup_by(|a, b| a.text == b.text && !a.span.is_empty());
     let patches: Vec<_> = shown.into_iter().map(|edit| patch(&diagnostic.place.file, edit)).collect();
-    let groups = match diagnostic.help.as_deref().map(safe::line) {
+    let groups = match diagnostic.help.as_deref().map(|help| look.wrap(help, NOTE_INDENT)) {
         Some(help) if !patches.is_empty() => vec![main, Title::HELP.secondary_title(help).elements(patches)],
         help => vec![main.elements(help.map(|help| Title::HELP.message(help)))],
     };
@@ -72,9 +79,12 @@ pub fn render(diagnostic: &Diagnostic, with_fix: bool, look: Look) -> String {
     // No gutter, so that it can be pasted as it stands.
     if let Some(paste) = diagnostic.yaml.as_ref().or(diagnostic.new_lines.as_ref()) {
         text.push('\n');
-        text.extend(paste.lines().map(|line| {
+        text.extend(paste.lines().take(look.most(MOST_PASTED)).map(|line| {
             look.paint(GREEN, safe::line(&words::shortened(line, look.most(LONGEST_YAML)))) + "\n"
         }));
+        if paste.lines().count() > look.most(MOST_PASTED) {
+            text += "# and more, which `--verbose` shows\n";
+        }
     }
     text
 }

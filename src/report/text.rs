@@ -99,7 +99,7 @@ fn outcomes(report: &Report, look: Look) -> String {
             text += &format!("{title}{}\n", changes::rows(comparison, &declared, look));
         }
         if comparison.is_proved_equal() {
-            proofs.push(format!("{}\n", safe::line(&changes::proof(comparison, "every crawler"))));
+            proofs.push(format!("{}\n", look.wrap(&changes::proof(comparison, "every crawler"), 0)));
         }
         if let Some(impact) = changes::impact(comparison) {
             text += &format!("{}\n", safe::line(&impact));
@@ -134,9 +134,10 @@ pub fn footer(report: &Report, findings: &[Finding<'_>], look: Look) -> String {
     } else {
         ""
     };
-    format!(
-        "{text}{}: {}{hint}.\n",
-        safe::line(&summary::scope(report)),
-        look.paint_level(worst, summary::tally(findings))
-    )
+    let tally = summary::tally(findings);
+    let last = look.wrap(&format!("{}: {tally}{hint}.", summary::scope(report)), 0);
+    match last.rsplit_once(&tally) {
+        Some((before, after)) => format!("{text}{before}{}{after}\n", look.paint_level(worst, &tally)),
+        None => format!("{text}{last}\n"),
+    }
 }

@@ -12,10 +12,14 @@ use crate::words::shortened;
 /// Nobody reads more. A diff this short is found well inside the deadline, so output does not depend on timing.
 const MOST_LINES: usize = 300;
 const DEADLINE: Duration = Duration::from_millis(500);
+const LARGEST_FILE: usize = 2 << 20;
 const LONGEST_LINE: usize = 300;
 
-/// The lines of a unified diff that ignores line ends. `None` if there are many, unless `at_any_length`.
+/// The lines of a unified diff that ignores line ends. `None` for a huge file, or if there are many and not `at_any_length`.
 pub fn unified(old: &File, new: &File, at_any_length: bool) -> Option<Vec<String>> {
+    if old.bytes.len().max(new.bytes.len()) > LARGEST_FILE {
+        return None;
+    }
     let most = if at_any_length { usize::MAX } else { MOST_LINES };
     let texts = [old, new]
         .map(|file| file::lines(&file.bytes, file.start()).map(|line| file.text(line)).collect::<Vec<_>>());

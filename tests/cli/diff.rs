@@ -50,3 +50,16 @@ fn a_group_that_loses_many_rules_is_one_row_and_pages_are_totalled() {
         .says("For GPTBot, of 3 known pages: 0 newly blocked, 2 newly allowed.");
     assert_eq!(site.json("diff old.txt new.txt")["changes"].as_array().unwrap().len(), 2);
 }
+
+#[test]
+fn equal_groups_each_get_their_own_line() {
+    let file = |rule| format!("User-agent: GPTBot\n{rule}\nUser-agent: CCBot\n{rule}\n");
+    let site = Sandbox::with(&[("old.txt", &file("Disallow:")), ("new.txt", &file("Disallow: /a/"))]);
+    let document = site.json("diff old.txt new.txt");
+    let lines = document["changes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|change| format!("{} {}", change["crawlers"], change["new_line"]));
+    assert_eq!(lines.collect::<Vec<_>>(), [r#"["GPTBot"] 2"#, r#"["CCBot"] 4"#]);
+}
