@@ -28,6 +28,8 @@ struct Object {
 
 fn command(folder: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new("git");
+    // A committed folder can pose as a bare repository, whose settings could name a program to run.
+    command.args(["-c", "safe.bareRepository=explicit", "-c", "core.fsmonitor=false"]);
     command
         .current_dir(folder)
         .args(arguments)
@@ -104,8 +106,10 @@ impl Git {
         let blob = self.object(&name, "blob")?;
         // git says `missing` as well for a file that the commit lists but a partial or damaged clone lacks.
         if blob.is_none() {
-            let id = command(&self.folder, &["rev-parse", "--verify", "--quiet", &name]).output()?.stdout;
-            let id = String::from_utf8_lossy(id.trim_ascii());
+            if let Some(bytes) = self.read_in_submodule(revision, path)? {
+                return Ok(Some(bytes));
+            }
+            let id = self.id_of(&name)?;
             let is_lost =
                 !id.is_empty() && !command(&self.folder, &["cat-file", "-e", &id]).output()?.status.success();
             ensure!(
@@ -114,6 +118,31 @@ impl Git {
             );
         }
         Ok(blob.map(|blob| blob.bytes))
+    }
+
+    /// Empty if there is no such object.
+    fn id_of(&self, name: &str) -> Result<String> {
+        let id = command(&self.folder, &["rev-parse", "--verify", "--quiet", name]).output()?.stdout;
+        Ok(String::from_utf8_lossy(id.trim_ascii()).into_owned())
+    }
+
+    /// The file at the commit that `revision` pins its submodule to.
+    fn read_in_submodule(&self, revision: &Revision, path: &str) -> Result<Option<Vec<u8>>> {
+        let mut splits = path.match_indices('/').map(|(at, _)| (&path[..at], &path[at + 1..]));
+        let is_submodule = |folder: &str| {
+            !folder.ends_with('.')
+                && !self.folder.join(folder).is_symlink()
+                && self.folder.join(folder).join(".git").exists()
+        };
+        let Some((folder, inner)) = splits.find(|(folder, _)| is_submodule(folder)) else { return Ok(None) };
+        let pinned = self.id_of(&format!("{}:{folder}", revision.0))?;
+        if pinned.is_empty() {
+            return Ok(None);
+        }
+        let mut submodule = Self::open(&self.folder.join(folder))?;
+        let commit =
+            submodule.resolve(&pinned).with_context(|| format!("cannot read the submodule {folder}"))?;
+        commit.map_or(Ok(None), |commit| submodule.read(&commit, inner))
     }
 
     /// The files named robots.txt that `revision` holds below the folder `below`, and the work tree does not.

@@ -170,3 +170,33 @@ fn text_that_only_starts_like_a_directive_is_no_baseline() {
         ["live-unreachable:error@null"]
     );
 }
+
+#[test]
+fn a_file_in_a_submodule_is_compared_with_the_pinned_commit() {
+    let theme = Sandbox::repository(&[("static/robots.txt", CART)]);
+    let site = Sandbox::repository(&[("robotslint.yaml", "robots: theme/static/robots.txt\n")]);
+    site.git(&[
+        "-c",
+        "protocol.file.allow=always",
+        "submodule",
+        "add",
+        theme.path("").to_str().unwrap(),
+        "theme",
+    ]);
+    site.run("check --base HEAD").exits(0).says("new or generated");
+    site.commit();
+    site.write("theme/static/robots.txt", CART_AND_GUIDES);
+    site.git(&["-C", "theme", "commit", "--all", "--message=step"]);
+    assert_eq!(site.findings("check --base HEAD"), ["undeclared-change:error@3"]);
+}
+
+#[test]
+fn a_hooks_variables_do_not_mislead_git() {
+    let site = Sandbox::repository(&[("public/robots.txt", CART)]);
+    site.write("public/robots.txt", CART_AND_GUIDES);
+    let mut hook = site.command(crate::support::BINARY);
+    hook.args(["check", "public", "--base", "HEAD"])
+        .env("GIT_INDEX_FILE", ".git/index")
+        .env("GIT_DIR", ".git");
+    crate::support::Run::of(&mut hook, b"").exits(1).says("undeclared-change");
+}

@@ -57,3 +57,18 @@ fn the_repository_of_the_file_is_asked_and_not_that_of_the_current_folder() {
         .exits(1)
         .says("undeclared-change");
 }
+
+#[test]
+fn a_folder_that_poses_as_a_repository_runs_nothing() {
+    let settings =
+        "[core]\nrepositoryformatversion = 0\nbare = false\nworktree = .\nfsmonitor = \"touch ran; false\"\n";
+    let site = Sandbox::repository(&[
+        ("web/robots.txt", "User-agent: *\nDisallow:\n"),
+        ("web/HEAD", "ref: refs/heads/main\n"),
+        ("web/config", settings),
+        ("web/objects/keep", ""),
+        ("web/refs/keep", ""),
+    ]);
+    site.run("check web --base HEAD").exits(0);
+    assert!(!site.path("web/ran").exists());
+}
