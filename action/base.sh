@@ -1,6 +1,11 @@
 # shellcheck shell=bash
 # Finds and fetches the commit where a pull request or merge group starts.
 
+# A committed folder can pose as a bare repository, whose settings could name a program to run.
+git() {
+  command git -c safe.bareRepository=explicit "$@"
+}
+
 # A deploy gets no base, which would excuse differences from the live file.
 # Some deploy when a pull request closes.
 is_proposed_change() {
