@@ -58,6 +58,11 @@ pub fn closing_rule<'a>(policy: &'a Policy, prover: &Prover) -> Proof<Option<&'a
     Ok(with_verdict(beyond_home, policy, true, prover)?.is_none().then_some(rule))
 }
 
+/// For advice only: a site that cannot be decided counts as open.
+pub fn is_closed(policy: &Policy, prover: &Prover) -> bool {
+    matches!(closing_rule(policy, prover), Ok(Some(_)))
+}
+
 /// Whether one rule blocks all and none allows any: the usual way to shut a crawler out, and quick to see.
 pub fn is_plainly_shut(policy: &Policy) -> bool {
     !allows(policy.decide(EVERYTHING)) && policy.rules().iter().all(|rule| !rule.allow)

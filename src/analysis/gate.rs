@@ -64,7 +64,7 @@ pub fn judge(subject: &Subject<'_>, pair: &Pair, evidence: &Evidence) -> Judgeme
         let gate = Gate {
             demands: Demands::of(config, crawler, &pair.new),
             accepted,
-            reopened: access::closing_rule(&old, prover).ok().flatten().filter(|_| is_reopened(crawler)),
+            reopened: is_reopened(crawler).then(|| access::closing_rule(&old, prover).ok()?).flatten(),
             base: pair.base.as_ref().map(|base| base.policy(crawler)),
             baseline_fails: RefCell::default(),
             prover,

@@ -10,7 +10,6 @@ use super::site::Site;
 use super::sites::Sites;
 use super::{Context, init};
 use crate::analysis::Evidence;
-use crate::check::Check;
 use crate::cli::{AcceptArgs, SiteArgs};
 use crate::config::{self, Acceptance, amend_accept, scalar};
 use crate::report::safe;
@@ -25,9 +24,7 @@ pub fn run(cx: &Context, args: &AcceptArgs) -> Result<String> {
     for (site, mut baselines) in
         sites.iter().zip(Baselines::gather(cx, &sites, &args.baselines, &mut remarks)?)
     {
-        if let Some(finding) =
-            baselines.findings.iter().find(|finding| finding.check == Check::LiveUnreachable)
-        {
+        if let Some(finding) = baselines.unreachable() {
             bail!("{}\nhelp: `--offline` compares with HEAD instead", finding.message);
         }
         if baselines.files.is_empty() && args.baselines.base.is_none() {
@@ -131,8 +128,7 @@ impl<'a> Plan<'a> {
             format!("  accepted: {} {}", verb(acceptance.is_added), code(&acceptance.line))
         });
         let stale = self.stale.iter().map(|&id| &config.accepts[id]).map(|accept| {
-            let text = config.place(&accept.span).file.text(accept.span.clone()).into_owned();
-            format!("  dropped as stale: {} {}", verb(accept.is_added), code(text.trim_matches(['"', '\''])))
+            format!("  dropped as stale: {} {}", verb(accept.is_added), code(config.spelling(&accept.span)))
         });
         [format!("Updated {} for {name}, against {against}:", path.display())]
             .into_iter()

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
+use foldhash::HashSet;
 use url::Url;
 
 use super::Context;
@@ -16,7 +17,7 @@ use crate::config::Config;
 use crate::file::{File, Place};
 use crate::robots::{Provenance, Robots, template_marker};
 use crate::source::discover::Excluded;
-use crate::source::{Git, Live, Revision, Source, fetch_all, shown, tidy};
+use crate::source::{Git, Live, Revision, Source, fetch_all, shown, slashed, tidy};
 use crate::words::count;
 
 #[derive(Default)]
@@ -26,13 +27,18 @@ pub struct Baselines {
     pub findings: Vec<Diagnostic>,
     /// The URLs that `--offline` left out.
     pub skipped: Vec<String>,
-    pub has_unreachable: bool,
 }
 
 impl Baselines {
     /// Whether a comparison with all of them shows which `accept` entries are stale.
     pub fn is_complete(&self) -> bool {
-        self.skipped.is_empty() && !self.has_unreachable && (self.base.is_some() || !self.files.is_empty())
+        self.skipped.is_empty()
+            && self.unreachable().is_none()
+            && (self.base.is_some() || !self.files.is_empty())
+    }
+
+    pub fn unreachable(&self) -> Option<&Diagnostic> {
+        self.findings.iter().find(|finding| finding.check == Check::LiveUnreachable)
     }
 
     pub fn subject<'a>(&self, site: &'a Site) -> Result<Subject<'a>> {
@@ -89,7 +95,7 @@ impl Baselines {
             Live::Missing(robots) => {
                 remarks.push(format!("{} does not exist, so everything was allowed", robots.file().name))
             }
-            _ => self.has_unreachable = true,
+            Live::Page(..) | Live::Unreachable(_) => {}
         }
         match live.baseline() {
             Ok(robots) => self.files.push(robots.clone()),
@@ -171,7 +177,10 @@ fn locate(git: &mut Git, commit: &Revision, site: &Site) -> Result<Option<(Strin
         .as_ref()
         .is_some_and(|path| path.canonicalize().ok() != expectations.robots_path().canonicalize().ok());
     let order = if stands_in { [own, then, configured] } else { [then, own, configured] };
-    for path in order.into_iter().flatten().filter(|path| !path.starts_with("../")) {
+    let mut tried = HashSet::default();
+    for path in
+        order.into_iter().flatten().filter(|path| !path.starts_with("../") && tried.insert(path.clone()))
+    {
         if let Some(found) = read_or_renamed(git, commit, &path)? {
             return Ok(Some(found));
         }
@@ -181,9 +190,7 @@ fn locate(git: &mut Git, commit: &Revision, site: &Site) -> Result<Option<(Strin
 
 /// Both paths count from the repository's root.
 fn beside(config: &str, robots: &str) -> String {
-    tidy(&Path::new(config).with_file_name("").join(robots))
-        .to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
+    slashed(&tidy(&Path::new(config).with_file_name("").join(robots)))
 }
 
 fn read_or_renamed(git: &mut Git, commit: &Revision, path: &str) -> Result<Option<(String, Vec<u8>)>> {

@@ -70,10 +70,9 @@ impl Context {
     /// The file at `source`. A 404 is an empty file, and any other answer but the file is an error.
     pub fn load(&self, source: &Source) -> Result<Arc<Robots>> {
         let file = match source {
-            Source::Path(path) if path.is_dir() => {
-                self.workspace.read_named(&path.join("robots.txt"), SIZE_LIMIT)?
+            Source::Path(_) => {
+                self.workspace.read_named(&source.local_file().unwrap_or_default(), SIZE_LIMIT)?
             }
-            Source::Path(path) => self.workspace.read_named(path, SIZE_LIMIT)?,
             Source::Stdin => {
                 self.claim_stdin()?;
                 File::new(
@@ -108,8 +107,7 @@ impl Context {
     /// For the commands that do not lint, whose answer on such a file would mislead.
     pub fn load_and_warn(&self, source: &Source) -> Result<Arc<Robots>> {
         let robots = self.load(source)?;
-        if let Some(fault) = lints::unreadable_form(robots.file()).or_else(|| lints::template(robots.file()))
-        {
+        if let Some(fault) = lints::unfinished(robots.file()) {
             self.console.warn(&format!("{}: {}", robots.file().name, fault.message));
         }
         Ok(robots)

@@ -11,9 +11,10 @@ use crate::robots::Audience;
 use crate::source::Source;
 
 pub fn run(cx: &Context, args: &DiffArgs) -> Result<Outcome> {
-    let (mut old, new) = (Source::parse(&args.old)?, cx.load_and_warn(&Source::parse(&args.new)?)?);
+    let (mut old, new_source) = (Source::parse(&args.old)?, Source::parse(&args.new)?);
+    let new = cx.load_and_warn(&new_source)?;
     if let Source::Git { path: path @ None, .. } = &mut old {
-        *path = match Source::parse(&args.new)? {
+        *path = match new_source {
             Source::Git { path, .. } => path,
             _ => new.file().repository_path.clone(),
         };

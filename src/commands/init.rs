@@ -16,7 +16,7 @@ use crate::prover::Prover;
 use crate::report::safe;
 use crate::review::starter::{self, Locations};
 use crate::source::discover::{self, Excluded};
-use crate::source::{Source, relative, tidy};
+use crate::source::{Source, relative, slashed, tidy};
 use crate::words::list;
 
 const SITEMAP_NAMES: [&str; 6] = [
@@ -31,7 +31,6 @@ const SITEMAP_NAMES: [&str; 6] = [
 pub fn run(cx: &Context, args: &InitArgs) -> Result<String> {
     refuse_existing(&args.config)?;
     let source = match &args.source {
-        Some(argument) if argument.is_dir() => Source::Path(argument.join("robots.txt")),
         Some(argument) => Source::parse(argument)?,
         None => Source::Path(only_robots(cx)?),
     };
@@ -42,25 +41,19 @@ pub fn run(cx: &Context, args: &InitArgs) -> Result<String> {
     if let Some(template) = lints::template(robots.file()) {
         return Err(nothing_found(vec![template.place.file.name.clone()]));
     }
-    let (path, live) = match &source {
-        Source::Path(path) => (Some(path), None),
-        Source::Url(url) => (None, Some(url.origin().ascii_serialization())),
-        _ => (None, None),
-    };
+    let path = source.local_file();
+    let path = path.as_deref();
+    let live = if let Source::Url(url) = &source { Some(url.origin().ascii_serialization()) } else { None };
     // A link or `..` out of the repository would make a file that `check` refuses.
     path.map(|path| cx.workspace.of(&args.config).confine(path)).transpose()?;
     let from_config = |path: &Path| path_from(cx, &args.config, path);
     let sitemap = path.and_then(|path| sitemap_beside(cx, path)).map(|sitemap| from_config(&sitemap));
-    let locations =
-        Locations { robots: path.map_or("robots.txt".into(), |path| from_config(path)), live, sitemap };
+    let locations = Locations { robots: path.map_or("robots.txt".into(), from_config), live, sitemap };
     create(cx, &args.config, &starter::draft(&robots, &locations)?)?;
 
     let (config, name) = (args.config.display(), &robots.file().name);
-    let is_closed = matches!(
-        access::closing_rule(&robots.policy(&Crawler::named(MAIN_SEARCH[0])), &Prover::default()),
-        Ok(Some(_))
-    );
-    let step = if is_closed {
+    let googlebot = robots.policy(&Crawler::named(MAIN_SEARCH[0]));
+    let step = if access::is_closed(&googlebot, &Prover::default()) {
         "say in it whether the site is meant to be closed to search"
     } else {
         "add your most important pages to it"
@@ -91,9 +84,7 @@ pub fn create(cx: &Context, path: &Path, yaml: &str) -> Result<()> {
 /// How the expectations file at `config` names `path`.
 pub fn path_from(cx: &Context, config: &Path, path: &Path) -> String {
     let [config, path] = [config, path].map(|path| tidy(&cx.workspace.current.join(path)));
-    relative(config.parent().unwrap_or(&config), &path)
-        .to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
+    slashed(&relative(config.parent().unwrap_or(&config), &path))
 }
 
 fn only_robots(cx: &Context) -> Result<PathBuf> {

@@ -10,13 +10,10 @@ use super::site::{Expectations, Mistakes, Site};
 use crate::check::{Diagnostic, Level};
 use crate::cli::SiteArgs;
 use crate::config::{self};
-use crate::lints;
+use crate::lints::{self, BUILD_HELP};
 use crate::source::discover::{self, Excluded, Found};
 use crate::source::{Live, Source, shown, tidy};
 use crate::words::list;
-
-const BUILD_HELP: &str =
-    "build the site and check its output, as in `robotslint check dist/robots.txt`, or check a preview URL";
 
 #[derive(Default)]
 pub struct Sites {
@@ -179,11 +176,7 @@ impl Finder<'_> {
             },
             _ => (self.cx.load(source)?, Vec::new()),
         };
-        let path = if let Source::Path(path) = source {
-            Some(if path.is_dir() { path.join("robots.txt") } else { path.clone() })
-        } else {
-            None
-        };
+        let path = source.local_file();
         for expectations in expectations {
             let mut site = Site::new(expectations, robots.clone(), path.clone());
             site.findings.extend(delivery.iter().cloned());

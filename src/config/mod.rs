@@ -128,6 +128,11 @@ impl Config {
         Place::new(&self.file.clone().unwrap_or_default(), span.clone())
     }
 
+    /// A value as it was written, without its quotes.
+    pub fn spelling(&self, span: &Span) -> String {
+        self.place(span).file.text(span.clone()).trim_matches(['"', '\'']).to_owned()
+    }
+
     /// The file's name, or the name that a new one should have.
     pub fn name(&self) -> &str {
         self.file.as_ref().map_or(DEFAULT_NAME, |file| &file.name)

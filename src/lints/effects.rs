@@ -35,7 +35,7 @@ const ASSETS: [(&str, &[&str]); 20] = [
 
 impl Context<'_> {
     pub(super) fn is_closed_to(&self, crawler: &Crawler) -> bool {
-        matches!(access::closing_rule(&self.robots.policy(crawler), &self.advisor), Ok(Some(_)))
+        access::is_closed(&self.robots.policy(crawler), &self.advisor)
     }
 
     /// A finding at the rule that decides `example` for `crawlers`.

@@ -9,6 +9,14 @@ use crate::pattern::Dialect;
 use crate::robots::{self, Key, Line, READ_LIMIT};
 use crate::words::{code, count};
 
+pub const BUILD_HELP: &str =
+    "build the site and check its output, as in `robotslint check dist/robots.txt`, or check a preview URL";
+
+/// Why the file is no finished robots.txt, if it is not.
+pub fn unfinished(file: &Arc<File>) -> Option<Diagnostic> {
+    unreadable_form(file).or_else(|| template(file))
+}
+
 /// UTF-16, or another format altogether.
 pub fn unreadable_form(file: &Arc<File>) -> Option<Diagnostic> {
     if robots::is_utf16(&file.bytes) {
@@ -34,9 +42,7 @@ pub fn template(file: &Arc<File>) -> Option<Diagnostic> {
         place,
         "this is a template, not the file that crawlers get",
     );
-    Some(diagnostic.mark("template syntax").help(
-        "build the site and check its output, as in `robotslint check dist/robots.txt`, or check a preview URL",
-    ))
+    Some(diagnostic.mark("template syntax").help(BUILD_HELP))
 }
 
 pub fn misplaced(file: &Arc<File>, why: &str) -> Diagnostic {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-pub use file::{misplaced, template, unreadable_form};
+pub use file::{BUILD_HELP, misplaced, template, unfinished, unreadable_form};
 pub use sitemaps::removed as removed_sitemaps;
 
 use crate::analysis::{Evidence, Subject};
@@ -72,7 +72,7 @@ const FILE_LINTS: [fn(&Context<'_>) -> Vec<Diagnostic>; 13] = [
 /// `findings` are those of the expectations and the gate, which can raise a hazard to an error.
 pub fn run(subject: &Subject<'_>, evidence: &Evidence, findings: &[Diagnostic]) -> Vec<Diagnostic> {
     let robots = &*subject.robots;
-    let mut diagnostics = Vec::from_iter(unreadable_form(robots.file()).or_else(|| template(robots.file())));
+    let mut diagnostics = Vec::from_iter(unfinished(robots.file()));
     // Such a file is one finding, unless that one is waived and would hide the rest.
     if diagnostics.iter().any(|diagnostic| !subject.config.may_waive(diagnostic.check)) {
         return diagnostics;

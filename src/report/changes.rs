@@ -16,31 +16,33 @@ const LONGEST_CELL: usize = 200;
 
 /// The whole output of `diff`.
 pub fn text(comparison: &Comparison, whom: &str, look: Look) -> String {
-    let mut parts = vec![rows(comparison, &comparison.stories(), look)];
+    let stories = comparison.stories();
+    let mut parts = vec![rows(comparison, &stories, look)];
     parts.push(match text_diff::unified(&comparison.old, &comparison.new, look.is_verbose) {
         Some(lines) => lines.iter().map(|line| diff_line(line, look)).collect(),
         None if look.is_verbose => look.paint(DIM, "The files are too large for a text diff.") + "\n",
         None => look.paint(DIM, "The text diff is long; `--verbose` shows it.") + "\n",
     });
-    parts.push(look.wrap(&verdict(comparison, whom), 0) + "\n");
+    parts.push(look.wrap(&verdict(comparison, &stories, whom), 0) + "\n");
     parts.retain(|part| !part.is_empty());
     safe::log(parts.join("\n"))
 }
 
 /// One line for each change.
 pub fn concise(comparison: &Comparison, whom: &str) -> String {
-    let line = |story: Story<'_>| {
+    let stories = comparison.stories();
+    let line = |story: &Story<'_>| {
         let Change { example, .. } = story.change;
         let pages = pages(comparison, story.change).map_or_else(String::new, |pages| format!("; {pages}"));
         format!(
             "{} {example} for {}: {}{pages}",
             story.change.direction(),
             story.crawlers.describe(MOST_NAMED),
-            cause(&story, str::to_owned)
+            cause(story, str::to_owned)
         )
     };
     let edits = comparison.other_edits.iter().map(|edit| other_edit(edit, str::to_owned));
-    let lines = comparison.stories().into_iter().map(line).chain(edits).chain([verdict(comparison, whom)]);
+    let lines = stories.iter().map(line).chain(edits).chain([verdict(comparison, &stories, whom)]);
     safe::lines(lines)
 }
 
@@ -142,7 +144,12 @@ pub fn proof(comparison: &Comparison, whom: &str) -> String {
     format!("Proved: {} gives every URL the same verdict as {}, for {whom}{proviso}.", new.name, old.name)
 }
 
-/// A row counts a page under one rule only, so the rows add up to this.
+/// In place of one [`proof`] for each.
+pub fn proofs(comparisons: usize) -> String {
+    format!("Proved: in {}, no URL changes its verdict for any crawler.", count(comparisons, "comparison"))
+}
+
+/// The total, in which each page counts once.
 pub fn impact(comparison: &Comparison) -> Option<String> {
     let (crawler, pages) = comparison.impact.as_ref()?;
     let [blocked, allowed] = pages.map(number);
@@ -153,11 +160,10 @@ pub fn impact(comparison: &Comparison) -> Option<String> {
     ))
 }
 
-pub fn verdict(comparison: &Comparison, whom: &str) -> String {
+pub fn verdict(comparison: &Comparison, stories: &[Story<'_>], whom: &str) -> String {
     if comparison.is_proved_equal() {
         return format!("No change. {}", proof(comparison, whom));
     }
-    let stories = comparison.stories();
     let allowed = stories.iter().filter(|story| story.change.allows_now).count();
     let kinds = [
         (stories.len() - allowed, "newly blocked"),

@@ -120,10 +120,14 @@ impl Report {
             .flat_map(|site| site.diagnostics.iter().map(move |diagnostic| Finding { diagnostic, site }));
         let mut seen = HashSet::default();
         let is_new = |&Finding { diagnostic, .. }: &Finding<'_>| {
-            let places: Vec<_> =
-                diagnostic.places().map(|place| (place.file.name.clone(), place.span.clone())).collect();
+            let places = diagnostic.places().map(|place| (place.file.name.clone(), place.span.clone()));
             self.sites.len() == 1
-                || seen.insert((diagnostic.check, diagnostic.level, diagnostic.message.clone(), places))
+                || seen.insert((
+                    diagnostic.check,
+                    diagnostic.level,
+                    diagnostic.message.clone(),
+                    places.collect::<Vec<_>>(),
+                ))
         };
         let mut findings: Vec<Finding<'_>> = all.filter(is_new).collect();
         findings.sort_by_key(|finding| (Reverse(finding.diagnostic.level), finding.diagnostic.check));

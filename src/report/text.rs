@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::look::{BOLD, DIM, Look};
-use super::{Finding, Job, Report, changes, safe, snippet, summary};
+use super::{Finding, Report, changes, safe, snippet, summary};
 use crate::analysis::Status;
 use crate::check::{Check, Diagnostic, Level};
 use crate::words::{count, number};
@@ -90,11 +90,10 @@ fn outcomes(report: &Report, look: Look) -> String {
         let mut declared = comparison.stories();
         declared.retain(|story| story.change.status == Status::Declared);
         if !declared.is_empty() || !comparison.other_edits.is_empty() {
-            let what = if report.job == Job::Verify { "Differences" } else { "Declared changes" };
             let title = if declared.is_empty() {
                 String::new()
             } else {
-                look.paint(BOLD, format!("{what} from {old} to {new}:")) + "\n"
+                look.paint(BOLD, format!("Declared changes from {old} to {new}:")) + "\n"
             };
             text += &format!("{title}{}\n", changes::rows(comparison, &declared, look));
         }
@@ -106,10 +105,7 @@ fn outcomes(report: &Report, look: Look) -> String {
         }
     }
     if proofs.len() > look.most(MOST_PROOFS) {
-        proofs = vec![format!(
-            "Proved: in {}, no URL changes its verdict for any crawler.\n",
-            count(proofs.len(), "comparison")
-        )];
+        proofs = vec![changes::proofs(proofs.len()) + "\n"];
     }
     text + &proofs.concat()
 }

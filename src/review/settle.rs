@@ -103,12 +103,8 @@ impl Ignores {
 
 fn unused(config: &Config, ignores: &Ignores, used_accepts: Option<&HashSet<usize>>) -> Vec<Diagnostic> {
     let stale = |span, key: &str, help: &str| {
-        let place = config.place(span);
-        let message = format!(
-            "the `{key}` entry for {} matches nothing",
-            code(place.file.text(span.clone()).trim_matches(['"', '\'']))
-        );
-        Diagnostic::new(Check::UnusedIgnore, place, message).help(help)
+        let message = format!("the `{key}` entry for {} matches nothing", code(config.spelling(span)));
+        Diagnostic::new(Check::UnusedIgnore, config.place(span), message).help(help)
     };
     let could_match =
         |check| check != Check::UnusedIgnore && (used_accepts.is_some() || !COMPARING.contains(&check));
@@ -145,19 +141,17 @@ fn link_causes(diagnostics: &mut [Diagnostic]) {
             causes.entry(place.line_key()).or_insert(at);
         }
     }
-    for at in (0..diagnostics.len()).collect::<Vec<_>>() {
+    for at in 0..diagnostics.len() {
         let effect = &diagnostics[at];
-        let hazards = effect
+        if !EFFECTS.contains(&effect.check) {
+            continue;
+        }
+        let hazard = effect
             .places()
             .filter_map(|place| causes.get(&place.line_key()))
-            .map(|&cause| &diagnostics[cause]);
-        let Some(hazard) = hazards
-            .filter(|_| EFFECTS.contains(&effect.check))
-            .find(|hazard| explains(hazard, effect))
-            .cloned()
-        else {
-            continue;
-        };
+            .map(|&cause| &diagnostics[cause])
+            .find(|hazard| explains(hazard, effect));
+        let Some(hazard) = hazard.cloned() else { continue };
         let effect = &mut diagnostics[at];
         effect.notes.insert(
             0,

@@ -36,7 +36,7 @@ pub fn draft(robots: &Arc<Robots>, locations: &Locations) -> Result<String, TooC
     let googlebot = robots.policy(&Crawler::named(MAIN_SEARCH[0]));
     let mut yaml = heading(robots, locations) + "expect:\n";
 
-    if let Ok(Some(_)) = access::closing_rule(&googlebot, &subject.prover) {
+    if access::is_closed(&googlebot, &subject.prover) {
         yaml += "  # This file shuts search engines out. If that is meant, as on a staging site,\n  # uncomment the next two lines. If not, mend the file.\n";
         yaml += "  # - crawlers: [Googlebot, bingbot]\n  #   must-block: [/]\n";
         return Ok(yaml);

@@ -20,7 +20,7 @@ pub struct Found {
     pub generators: Vec<PathBuf>,
 }
 
-pub fn is_config_name(name: &str) -> bool {
+fn is_config_name(name: &str) -> bool {
     name.starts_with("robotslint.") && (name.ends_with(".yaml") || name.ends_with(".yml"))
 }
 
@@ -56,12 +56,7 @@ pub fn find(workspace: &Workspace, folder: &Path, excluded: &Excluded) -> Result
     let tracked =
         workspace.of(&folder.join("robots.txt")).is_repository().then(|| git::tracked_though_ignored(folder));
     let mut found = search(folder, excluded, |walk| walk)?;
-    let beside = folder
-        .read_dir()?
-        .flatten()
-        .filter(|entry| is_config_name(&entry.file_name().to_string_lossy()))
-        .map(|entry| entry.path());
-    for path in tracked.into_iter().flat_map(|answer| answer()).chain(beside) {
+    for path in tracked.into_iter().flat_map(|answer| answer()).chain(configs_at(folder)?) {
         if path.is_file() && !path.ancestors().any(is_foreign) && !excluded.covers(&path) {
             found.add(&path, false);
         }
@@ -151,11 +146,14 @@ fn search(
 pub fn configs_above(path: &Path, workspace: &Workspace) -> Vec<PathBuf> {
     let absolute = tidy(&workspace.current.join(path));
     let folders = absolute.ancestors().skip(1).take_while(|folder| folder.starts_with(&workspace.root));
-    let entries = folders.filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
-    let mut configs: Vec<PathBuf> = entries
-        .filter(|entry| is_config_name(&entry.file_name().to_string_lossy()))
-        .map(|entry| workspace.shortest(&entry.path()))
-        .collect();
+    let mut configs: Vec<PathBuf> =
+        folders.flat_map(configs_at).flatten().map(|path| workspace.shortest(&path)).collect();
     configs.sort();
     configs
+}
+
+/// Whether git ignores them or not.
+fn configs_at(folder: &Path) -> std::io::Result<impl Iterator<Item = PathBuf> + use<>> {
+    let entries = folder.read_dir()?.flatten();
+    Ok(entries.filter(|entry| is_config_name(&entry.file_name().to_string_lossy())).map(|entry| entry.path()))
 }

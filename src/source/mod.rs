@@ -16,7 +16,7 @@ pub use git::{Git, Revision};
 pub use guard::Reach;
 pub use http::{Http, shown};
 pub use live::{Live, fetch_all};
-pub use workspace::{Workspace, read_limited, relative, tidy};
+pub use workspace::{Workspace, read_limited, relative, slashed, tidy};
 
 use crate::pattern;
 use crate::robots::robots_url;
@@ -38,6 +38,12 @@ pub enum Source {
 }
 
 impl Source {
+    /// The file on disk, if it is one. A folder stands for its robots.txt.
+    pub fn local_file(&self) -> Option<PathBuf> {
+        let Self::Path(path) = self else { return None };
+        Some(if path.is_dir() { path.join("robots.txt") } else { path.clone() })
+    }
+
     pub fn parse(argument: &std::path::Path) -> Result<Self> {
         Ok(match argument.to_str() {
             Some("-") => Self::Stdin,

@@ -89,10 +89,7 @@ impl Workspace {
 
     /// The path from the root, as git and CI write it.
     pub fn repository_path(&self, real: &Path) -> Option<String> {
-        let real = tidy(real);
-        let parts: Vec<_> =
-            real.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_string_lossy()).collect();
-        Some(parts.join("/"))
+        tidy(real).strip_prefix(&self.root).ok().map(slashed)
     }
 
     /// An absolute path as it is reached from the current folder.
@@ -156,6 +153,11 @@ fn draft_beside(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile
 
 fn root_above(folder: &Path) -> PathBuf {
     folder.ancestors().find(|ancestor| ancestor.join(".git").exists()).unwrap_or(folder).to_owned()
+}
+
+/// `path` as git and YAML write it, on any system.
+pub fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// The way from `start` to `end`, which are both absolute.

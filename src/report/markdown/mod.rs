@@ -51,15 +51,9 @@ pub(super) fn check(report: &Report, findings: &[Finding<'_>]) -> String {
     };
     let mut page = Page::default();
     page.add(CHANGES_END, &format!("## {verdict}: {}\n", summary::tally(findings)));
-    for line in [&summary::scope(report)].into_iter().chain(&report.asides.remarks) {
-        page.add(
-            CHANGES_END,
-            &format!(
-                "\n{}{}.\n",
-                if report.asides.remarks.contains(line) { "Note: " } else { "" },
-                escape::message(line)
-            ),
-        );
+    page.add(CHANGES_END, &format!("\n{}.\n", escape::message(&summary::scope(report))));
+    for remark in &report.asides.remarks {
+        page.add(CHANGES_END, &format!("\nNote: {}.\n", escape::message(remark)));
     }
     let comparisons: Vec<&Comparison> = report.sites.iter().flat_map(|site| &site.comparisons).collect();
     let (quiet, eventful): (Vec<&Comparison>, Vec<_>) = comparisons
@@ -71,13 +65,7 @@ pub(super) fn check(report: &Report, findings: &[Finding<'_>]) -> String {
     match quiet[..] {
         [] => {}
         [comparison] => table(&mut page, comparison, false, "every crawler"),
-        _ => drop(page.add(
-            CHANGES_END,
-            &format!(
-                "\nProved: in {}, no URL changes its verdict for any crawler.\n",
-                count(quiet.len(), "comparison")
-            ),
-        )),
+        _ => drop(page.add(CHANGES_END, &format!("\n{}\n", changes::proofs(quiet.len())))),
     }
     list(&mut page, findings);
     comparisons.iter().for_each(|comparison| folded_diff(&mut page, comparison));
@@ -107,7 +95,7 @@ fn table(page: &mut Page, comparison: &Comparison, is_gated: bool, whom: &str) {
                 .join(" | ")
         )
     };
-    let mut heading = format!("\n**{}**\n", escape::message(&changes::verdict(comparison, whom)));
+    let mut heading = format!("\n**{}**\n", escape::message(&changes::verdict(comparison, &stories, whom)));
     if !stories.is_empty() {
         heading += &format!(
             "\n{}{}",
