@@ -68,7 +68,7 @@ fn targets(cx: &Context, args: &VerifyArgs) -> Result<(Vec<Target>, Vec<String>)
     if let Some(url) = urls.iter().find(|url| sites.len() > 1 && !sites.iter().any(|site| serves(site, url)))
     {
         bail!(
-            "{} is the `live` host of none of the {}\nhelp: choose one with --config or --source",
+            "{} is the `live` host of none of the {}\nhelp: choose one with --config",
             shown(url),
             count(sites.len(), "site")
         );

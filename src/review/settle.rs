@@ -120,7 +120,11 @@ fn unused(config: &Config, ignores: &Ignores, used_accepts: Option<&HashSet<usiz
     let ignores = ignores.map(|ignore| stale(&ignore.span, "ignore", "remove it"));
     ignores
         .chain(accepts.map(|(_, accept)| {
-            stale(&accept.span, "accept", "once its change is live, remove it or run `robotslint accept`")
+            stale(
+                &accept.span,
+                "accept",
+                "once its change is live, remove it or run `robotslint accept --reason TEXT`",
+            )
         }))
         .collect()
 }
