@@ -35,47 +35,30 @@
     allow(dead_code, unused_imports, reason = "parts of the core serve only the commands")
 )]
 
-mod address;
 mod analysis;
 mod api;
-mod check;
+mod checks;
 #[cfg(feature = "cli")]
 mod cli;
-#[cfg(feature = "cli")]
-mod commands;
+mod common;
 mod config;
-mod crawlers;
-mod file;
-mod grouping;
-#[cfg(feature = "cli")]
-mod inventory;
-mod lints;
-mod pages;
-mod pattern;
-#[cfg(feature = "cli")]
-mod pipeline;
+mod finding;
+mod preferences;
 #[cfg(test)]
 mod properties;
 mod prover;
 mod report;
 mod review;
 mod robots;
-mod side;
-mod signals;
-#[cfg(feature = "cli")]
-mod source;
-mod traffic;
-mod verdict;
-mod words;
+mod site;
 
 pub use api::{Change, Decision, Diff, Error, Finding, Fixed, Input, Outcome, check, diff, fix, verdict};
-pub use check::{Level, Safety};
 #[cfg(feature = "cli")]
-pub use commands::run;
-pub use crawlers::Crawler;
-pub use file::Edit;
-pub use pattern::Dialect;
+pub use cli::run;
+pub use common::file::Edit;
+pub use finding::{Level, Safety};
 #[cfg(feature = "cli")]
 pub use report::Format;
-pub use robots::{Policy, Robots};
-pub use verdict::Verdict;
+pub use robots::crawlers::Crawler;
+pub use robots::pattern::Dialect;
+pub use robots::{Policy, Robots, Verdict};

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::other_lines::LineEdit;
 use super::{Cost, Impact};
-use crate::check::Diagnostic;
-use crate::crawlers::{CrawlerList, Unions};
-use crate::file::{File, Place};
-use crate::grouping;
-use crate::side::{Side, Sides};
-use crate::signals::{SignalChange, Statement};
-use crate::verdict::Verdict;
-use crate::words::code;
+use crate::common::file::{File, Place};
+use crate::common::grouping;
+use crate::common::side::{Side, Sides};
+use crate::common::words::code;
+use crate::finding::Diagnostic;
+use crate::preferences::{SignalChange, Statement};
+use crate::robots::Verdict;
+use crate::robots::crawlers::{CrawlerList, Unions};
 
 /// How the gate judges a change. The worst comes last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -10,15 +10,15 @@ use super::{
     Change, Comparison, Cost, DecidingRule, Evidence, Impact, Pair, PreferenceChange, Role, Status,
     other_lines,
 };
-use crate::check::Diagnostic;
-use crate::crawlers::{Crawler, CrawlerList, Unions};
-use crate::file::Place;
-use crate::grouping;
+use crate::common::file::Place;
+use crate::common::grouping;
+use crate::common::side::{Side, Sides};
+use crate::common::words::code;
+use crate::finding::Diagnostic;
+use crate::preferences;
 use crate::prover::{Proof, Prover, Region, Undecided};
+use crate::robots::crawlers::{Crawler, CrawlerList, Unions};
 use crate::robots::{CrawlerScope, Policy, Rule};
-use crate::side::{Side, Sides};
-use crate::signals;
-use crate::words::code;
 
 /// Takes the winners on the other side that count.
 pub(super) type Against<'a> = &'a dyn Fn(Option<&Rule>) -> bool;
@@ -140,7 +140,7 @@ impl<'a> Builder<'a> {
             saved_requests: 0,
             shares_section: pair.old.is_behind_section() || pair.new.is_behind_section(),
         };
-        match signals::changes(&pair.old, &pair.new, scope, prover) {
+        match preferences::changes(&pair.old, &pair.new, scope, prover) {
             Ok(changes) => {
                 comparison.preferences = changes
                     .into_iter()

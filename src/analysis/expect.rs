@@ -7,12 +7,12 @@ use foldhash::HashSet;
 use super::expectations::{Breach, Breaches, Expectations};
 use super::failure::{FailedEntry, Failures};
 use super::{Evidence, Site, expect_signals};
-use crate::check::{Check, Diagnostic};
+use crate::common::file::Place;
+use crate::common::words::{code, number};
 use crate::config::{Config, Entry};
-use crate::crawlers::CrawlerList;
-use crate::file::Place;
+use crate::finding::{Check, Diagnostic};
 use crate::robots::Robots;
-use crate::words::{code, number};
+use crate::robots::crawlers::CrawlerList;
 
 /// More rules than this against one entry tell the reader nothing new.
 const MOST_CAUSES: usize = 100;

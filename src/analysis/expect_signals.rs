@@ -1,13 +1,13 @@
 //! Checks each `signals` entry for every crawler that it names.
 
 use super::{Expectations, Site};
-use crate::check::{Check, Diagnostic};
+use crate::common::grouping;
+use crate::common::words::code;
 use crate::config::SignalEntry;
-use crate::crawlers::{Crawler, CrawlerList};
-use crate::grouping;
+use crate::finding::{Check, Diagnostic};
+use crate::preferences::{SignalBreach, Statement};
 use crate::robots::Robots;
-use crate::signals::{SignalBreach, Statement};
-use crate::words::code;
+use crate::robots::crawlers::{Crawler, CrawlerList};
 
 struct Failure<'a> {
     entry: &'a SignalEntry,

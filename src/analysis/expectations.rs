@@ -1,12 +1,12 @@
 //! What the expectations require of one crawler, exceptions included.
 
 use crate::config::{Config, Entry, EntryPatterns, GlobId, Selector, SignalEntry, Variant};
-use crate::crawlers::Crawler;
-use crate::pattern::{self, ANY_QUERY, Dialect, GlobIndex, ROBOTS_PATH};
+use crate::preferences::{self, SignalBreach};
 use crate::prover::{Proof, Prover, Region, Undecided, every};
+use crate::robots::Verdict;
+use crate::robots::crawlers::Crawler;
+use crate::robots::pattern::{self, ANY_QUERY, Dialect, GlobIndex, ROBOTS_PATH};
 use crate::robots::{Policy, Robots, Rule, verdict_of};
-use crate::signals::{self, SignalBreach};
-use crate::verdict::Verdict;
 
 /// A crawler set that takes in a crawler, and how specifically.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -119,7 +119,7 @@ impl<'a> Expectations<'a> {
     pub fn signals(&self) -> Vec<&'a SignalEntry> {
         let own = self.config.signals.iter().filter(|entry| self.specificity_of_set(entry.set).is_some());
         let mut entries = Vec::new();
-        for alike in crate::grouping::by_key(own, |entry| &entry.label) {
+        for alike in crate::common::grouping::by_key(own, |entry| &entry.label) {
             let specificity = |entry: &SignalEntry| self.specificity_of_set(entry.set);
             // An entry with `except` leaves URLs to the broader ones, so it replaces none.
             let highest =
@@ -141,7 +141,7 @@ impl<'a> Expectations<'a> {
         if let Some(list) = entry.except {
             region = region.without_any(&self.patterns.except_lists[list], &every);
         }
-        signals::breaches(robots, crawler, &entry.label, &entry.value, region, prover)
+        preferences::breaches(robots, crawler, &entry.label, &entry.value, region, prover)
     }
 
     pub fn has_entry(&self, entry: usize) -> bool {

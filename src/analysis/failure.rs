@@ -3,14 +3,14 @@
 use super::expectations::Expectations;
 use super::near_miss::NearMisses;
 use super::{Pair, Site};
-use crate::check::{Check, Diagnostic};
+use crate::common::words::code;
 use crate::config::{self, Entry, Selector};
-use crate::crawlers::{Crawler, CrawlerList, STAR, Unions};
-use crate::pattern::{self, EVERYTHING};
+use crate::finding::{Check, Diagnostic};
 use crate::prover::{Prover, Region};
+use crate::robots::Verdict;
+use crate::robots::crawlers::{Crawler, CrawlerList, STAR, Unions};
+use crate::robots::pattern::{self, EVERYTHING};
 use crate::robots::{Robots, Rule, SECTION_NOTE, verdict_of};
-use crate::verdict::Verdict;
-use crate::words::code;
 
 /// One entry broken by one cause, as the first of its crawlers meets it.
 pub struct FailedEntry<'a> {
@@ -180,10 +180,11 @@ impl<'a> Failures<'a> {
             Some(b'\n' | b'\r') => "\n",
             Some(_) => "\n\n",
         };
-        let edit = crate::file::Edit::new(file.bytes.len()..file.bytes.len(), format!("{gap}{lines}\n"));
+        let edit =
+            crate::common::file::Edit::new(file.bytes.len()..file.bytes.len(), format!("{gap}{lines}\n"));
         let finding = finding
             .help(format!("add this group to {}, or run `robotslint check --unsafe-fixes`:", file.name));
-        let fix = crate::check::Fix { edits: vec![edit], safety: crate::check::Safety::Unsafe };
+        let fix = crate::finding::Fix { edits: vec![edit], safety: crate::finding::Safety::Unsafe };
         Diagnostic {
             new_lines: Some(lines.to_owned()),
             fix: Some(fix),

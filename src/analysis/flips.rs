@@ -6,10 +6,10 @@ use std::cell::OnceCell;
 
 use foldhash::HashSet;
 
+use crate::common::side::{Side, Sides};
 use crate::prover::{Region, every};
+use crate::robots::Verdict;
 use crate::robots::{Policy, Rule, Subset};
-use crate::side::{Side, Sides};
-use crate::verdict::Verdict;
 
 /// A rule that only one side has.
 #[derive(Clone, Copy)]

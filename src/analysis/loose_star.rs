@@ -2,15 +2,16 @@
 //!
 //! `*` crosses slashes, so `/products/*` meets every floating rule, such as `/*cron.php`, at some absurd URL.
 
+use super::Site;
 use super::failure::FailedEntry;
-use super::{Site, access};
-use crate::check::Diagnostic;
+use crate::common::words::{code, count};
 use crate::config::{self, Entry};
-use crate::pattern;
+use crate::finding::Diagnostic;
+use crate::prover::access;
 use crate::prover::{Prover, Region};
 use crate::robots::Robots;
-use crate::verdict::Verdict;
-use crate::words::{code, count};
+use crate::robots::Verdict;
+use crate::robots::pattern;
 
 /// The widest first, since it guards the most.
 const PLACEHOLDERS: [&str; 2] = ["<path>", "<slug>"];
@@ -98,7 +99,7 @@ fn escapes_all(
     prover: &Prover,
 ) -> bool {
     let Ok(alternatives) = Entry::expand(text, verdict, &[]) else { return false };
-    let by_policy = crate::grouping::by_key(failures, |failure| robots.rule_set(failure.first));
+    let by_policy = crate::common::grouping::by_key(failures, |failure| robots.rule_set(failure.first));
     let mut holds = true;
     for policy in by_policy.iter().map(|alike| robots.policy(alike[0].first)) {
         for alternative in &alternatives {

@@ -1,6 +1,5 @@
 //! Questions about a site's rules: what holds, what changes, and what is declared. No I/O.
 
-pub mod access;
 mod change;
 mod diff;
 mod evidence;

@@ -2,12 +2,12 @@
 
 use std::cell::OnceCell;
 
-use crate::check::Diagnostic;
-use crate::crawlers::{Crawler, STAR};
-use crate::pattern::{self, Dialect, EVERYTHING, GlobIndex};
+use crate::common::words::code;
+use crate::finding::Diagnostic;
+use crate::robots::crawlers::{Crawler, STAR};
+use crate::robots::pattern::{self, Dialect, EVERYTHING, GlobIndex};
 use crate::robots::stray_syntax_in_rule;
 use crate::robots::{Key, Line, Robots, intended};
-use crate::words::code;
 
 pub struct NearMisses<'a> {
     robots: &'a Robots,

@@ -2,11 +2,11 @@
 
 use foldhash::HashSet;
 
+use crate::common::file::Place;
+use crate::common::side::Side;
 use crate::config::Directive;
-use crate::file::Place;
-use crate::pattern::Dialect;
+use crate::robots::pattern::Dialect;
 use crate::robots::{Key, Robots};
-use crate::side::Side;
 
 /// These speak for the whole file, wherever they stand.
 const OUTSIDE_GROUPS: [&str; 3] = ["host", "clean-param", "license"];
@@ -46,7 +46,7 @@ fn lines(robots: &Robots, side: Side) -> Vec<LineEdit> {
         let name = match line.key {
             Key::Sitemap => Key::Sitemap.name().to_ascii_lowercase(),
             // Preferences are compared by what they mean.
-            Key::Other if crate::signals::Spelling::of(robots, line).is_none() => {
+            Key::Other if crate::preferences::Spelling::of(robots, line).is_none() => {
                 robots.text(line.name.clone()).to_ascii_lowercase()
             }
             _ => continue,

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::common::side::{Side, Sides};
 use crate::config::Config;
-use crate::crawlers::Crawler;
 use crate::prover::Prover;
+use crate::robots::crawlers::Crawler;
 use crate::robots::{CrawlerScope, Provenance, Robots, RuleSet, TooComplex};
-use crate::side::{Side, Sides};
 
 /// A site as one commit holds it.
 #[derive(Clone, Debug, Default)]

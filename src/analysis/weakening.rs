@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::{Expectations, Site};
-use crate::check::{Check, Diagnostic};
+use crate::common::file::{File, Place};
+use crate::common::words::code;
 use crate::config::{Config, Selector, SignalEntry, Variant};
-use crate::crawlers::{Crawler, CrawlerList};
-use crate::file::{File, Place};
+use crate::finding::{Check, Diagnostic};
 use crate::prover::{Prover, Region};
-use crate::verdict::Verdict;
-use crate::words::code;
+use crate::robots::Verdict;
+use crate::robots::crawlers::{Crawler, CrawlerList};
 
 const HELP: &str = "put it back, unless the site no longer needs it";
 

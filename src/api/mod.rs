@@ -7,14 +7,14 @@ use std::sync::Arc;
 pub use results::{Change, Decision, Diff, Error, Finding, Fixed, Outcome};
 
 use crate::analysis::{Baselines, Evidence, KnownPage, Observer, Pair, Site, Version};
-use crate::check::Safety;
+use crate::common::file::File;
+use crate::common::words::code;
 use crate::config::Config;
-use crate::crawlers::Crawler;
-use crate::file::File;
-use crate::pages::Document;
+use crate::finding::Safety;
 use crate::review::{self, Gathered};
+use crate::robots::crawlers::Crawler;
 use crate::robots::{CrawlerScope, Provenance, Robots, verdict_of};
-use crate::words::code;
+use crate::site::pages::Document;
 
 /// A robots.txt, and what to hold it to.
 #[derive(Clone, Debug)]

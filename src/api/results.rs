@@ -3,12 +3,12 @@
 use std::fmt;
 
 use crate::analysis::{Comparison, DecidingRule};
-use crate::check::{Diagnostic, Level};
-use crate::file::Edit;
+use crate::common::file::Edit;
+use crate::finding::{Diagnostic, Level};
 use crate::report::{self, Job, Report, TextOptions};
 use crate::review::Checked;
 use crate::robots::TooComplex;
-use crate::verdict::Verdict;
+use crate::robots::Verdict;
 
 /// Nothing could be checked. On the command line, this is exit code 2.
 #[derive(Clone, Debug)]

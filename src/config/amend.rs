@@ -4,8 +4,8 @@ use foldhash::HashSet;
 
 use super::yaml::{self, Node, Value};
 use super::{Accept, AcceptId, AcceptItem, Config, Directive};
-use crate::file::{self, Edit, File, Span};
-use crate::side::Side;
+use crate::common::file::{self, Edit, File, Span};
+use crate::common::side::Side;
 
 /// The file with the `stale` lines dropped and `new` entries added.
 ///

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use url::Url;
 
 use super::Mistake;
-use crate::address;
-use crate::file::Span;
-use crate::pattern;
-use crate::verdict::Verdict;
-use crate::words::{code, number};
+use crate::common::address;
+use crate::common::file::Span;
+use crate::common::words::{code, number};
+use crate::robots::Verdict;
+use crate::robots::pattern;
 
 const MOST_ALTERNATIVES: usize = 1024;
 const LONGEST: usize = 32 * 1024;

@@ -23,13 +23,13 @@ pub use schema::schema;
 pub use selector::{Selector, can_expect_of};
 pub use write::{AcceptItem, AcceptLine, comment, except_field, expect_item, list_key, scalar, signals_item};
 
-use crate::address;
-use crate::check::{Check, Diagnostic, Level};
-use crate::file::{File, Place, Span};
-use crate::pattern::Dialect;
+use crate::common::address;
+use crate::common::file::{File, Place, Span};
+use crate::common::side::Side;
+use crate::finding::{Check, Diagnostic, Level};
+use crate::preferences::{self, Label};
+use crate::robots::pattern::Dialect;
 use crate::robots::{Key, Line, normalise};
-use crate::side::Side;
-use crate::signals::{self, Label};
 
 pub const DEFAULT_NAME: &str = "robotslint.yaml";
 
@@ -99,7 +99,7 @@ pub struct CrawlerSet {
 #[derive(Debug)]
 pub struct SignalEntry {
     pub label: Label,
-    pub value: signals::Value,
+    pub value: preferences::Value,
     pub span: Span,
     /// As in [`Entry`].
     pub set: usize,
@@ -156,7 +156,7 @@ impl Directive {
     pub fn is_preference(&self) -> bool {
         let name = self.value.split(':').next().unwrap_or_default();
         self.key == Key::Other
-            && signals::Spelling::ALL.iter().any(|spelling| spelling.name().eq_ignore_ascii_case(name))
+            && preferences::Spelling::ALL.iter().any(|spelling| spelling.name().eq_ignore_ascii_case(name))
     }
     pub fn of(text: &str) -> Self {
         let text = text.trim();

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::Config;
-use crate::pattern::{self, Dialect, GlobIndex};
 use crate::prover::Prover;
+use crate::robots::pattern::{self, Dialect, GlobIndex};
 
 /// One alternative of an entry.
 #[derive(Debug)]

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::keys::{self, Key, Shape};
-use crate::check::{Check, Trait};
-use crate::crawlers::{MAIN_SEARCH, PURPOSES, STAR};
+use crate::finding::{Check, Trait};
+use crate::robots::crawlers::{MAIN_SEARCH, PURPOSES, STAR};
 
 /// YAML reads some text, such as the crawler `008`, as a number.
 const SCALAR: [&str; 3] = ["string", "number", "boolean"];

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::Mistake;
-use crate::crawlers::{Crawler, NearMiss, POLICY_TOKEN, PURPOSES, STAR, near_miss};
+use crate::common::words::{self, code};
 use crate::robots::Robots;
-use crate::words::{self, code};
+use crate::robots::crawlers::{Crawler, NearMiss, POLICY_TOKEN, PURPOSES, STAR, near_miss};
 
 const VERBATIM: &str = "User-agent:";
 

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::side::Side;
-use crate::signals::{Label, Value};
+use crate::common::side::Side;
+use crate::preferences::{Label, Value};
 
 /// `text` as a YAML scalar that is safe in a list.
 pub fn scalar(text: &str) -> String {

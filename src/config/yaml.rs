@@ -9,9 +9,9 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::{Error, Spanned, UserMessageFormatter};
 
 use super::keys;
-use crate::check::{Check, Diagnostic};
-use crate::file::{File, Place, Span};
-use crate::words::{self, code};
+use crate::common::file::{File, Place, Span};
+use crate::common::words::{self, code};
+use crate::finding::{Check, Diagnostic};
 
 pub const NO_BREAK_HELP: &str =
     "the file holds no-break spaces, as text copied from a web page does; type plain ones";

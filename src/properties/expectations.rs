@@ -3,10 +3,10 @@ use proptest::prelude::*;
 use super::{URLS, config, edited, glob_matches, naive_allows, robots, rules, seeded};
 use crate::Dialect;
 use crate::analysis::{Baselines, Evidence, Site, expect};
-use crate::check::{Check, Diagnostic};
 use crate::config::Entry;
+use crate::finding::{Check, Diagnostic};
 use crate::review::{self, Gathered};
-use crate::verdict::Verdict;
+use crate::robots::Verdict;
 
 const ENTRY: &str = "/(a|b|/|\\?){0,2}(\\*(a|b|/)?)?";
 
@@ -43,10 +43,10 @@ proptest! {
         let theirs = globset::Glob::new(&entry).unwrap().compile_matcher();
         let mut globs = Vec::new();
         for alternative in Entry::expand(&entry, Verdict::Allowed, &[]).unwrap() {
-            crate::pattern::entry_globs(&alternative, Dialect::Rfc9309, |glob| globs.push(glob.to_owned()));
+            crate::robots::pattern::entry_globs(&alternative, Dialect::Rfc9309, |glob| globs.push(glob.to_owned()));
         }
         for url in URLS.iter() {
-            prop_assert_eq!(globs.iter().any(|glob| crate::pattern::matches(glob, url)), theirs.is_match(url), "{}", url);
+            prop_assert_eq!(globs.iter().any(|glob| crate::robots::pattern::matches(glob, url)), theirs.is_match(url), "{}", url);
         }
     }
 

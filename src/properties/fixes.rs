@@ -2,12 +2,13 @@ use proptest::prelude::*;
 
 use super::{URLS, naive_allows, robots, rules, seeded};
 use crate::analysis::{Evidence, Site};
-use crate::check::{Check, Safety};
+use crate::checks;
+use crate::common::file::File;
 use crate::config::Config;
-use crate::file::File;
+use crate::finding::{Check, Safety};
 use crate::review::fix::fix;
 use crate::robots::TooComplex;
-use crate::{Crawler, Robots, lints};
+use crate::{Crawler, Robots};
 
 const LINE: &str = "(User-agent|User-agent|useragent|User_agent)(: | )(\\*|Googlebot|GPTBot)|Crawl-delay: 1|\
                     (Allow|Disallow|Disallow|Disalow|Dissallw)(: |: | )(/|/|/|)(a|b|/|\\*){1,2}(|| # c)";
@@ -29,7 +30,7 @@ proptest! {
     #[test]
     fn all_redundant_rules_can_go_at_once(rules in rules(7)) {
         let config = Config::default();
-        let findings = lints::run(&Site::alone(&config, robots(&rules)).unwrap(), &Evidence::default(), &[]);
+        let findings = checks::run(&Site::alone(&config, robots(&rules)).unwrap(), &Evidence::default(), &[]);
         let is_redundant = |at: usize| findings.iter().any(|finding| finding.check == Check::RedundantRule && finding.place.line() == Some(at + 2));
         let kept: Vec<_> = (0..rules.len()).filter(|&at| !is_redundant(at)).map(|at| rules[at].clone()).collect();
         prop_assert!(URLS.iter().all(|url| naive_allows(&kept, url) == naive_allows(&rules, url)));

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::{URLS, crawlers, naive_winner, naive_winner_in, robots, rules, seeded};
-use crate::pattern::Dfa;
+use crate::robots::pattern::Dfa;
 use crate::{Crawler, Robots};
 
 fn line() -> impl Strategy<Value = String> {

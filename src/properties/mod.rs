@@ -100,5 +100,5 @@ fn edited() -> impl Strategy<Value = (Vec<Rule>, Vec<Rule>)> {
 }
 
 fn config(yaml: &str) -> Option<crate::config::Config> {
-    crate::config::Config::parse(&crate::file::File::new("robotslint.yaml", None, yaml.into())).ok()
+    crate::config::Config::parse(&crate::common::file::File::new("robotslint.yaml", None, yaml.into())).ok()
 }

@@ -3,8 +3,8 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 
 use super::{naive_winner, robots, rules, seeded};
-use crate::pattern::{self, GlobIndex};
 use crate::prover::{Prover, Region};
+use crate::robots::pattern::{self, GlobIndex};
 use crate::{Crawler, Dialect, Verdict};
 
 const ENTRY: &str = "/(a|1|/|/|\\.|\\?|%\\*|%C3|\\*|\\*|<slug>|<number>|<segment>|<path>){0,4}";

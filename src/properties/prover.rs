@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::{URLS, crawlers, glob_matches, naive_winner_in, robots, rules, seeded};
 use crate::prover::{Prover, Region, Undecided};
-use crate::verdict::Verdict;
+use crate::robots::Verdict;
 
 const GLOB: &str = "/[ab]?(\\*[ab]{1,2}){0,2}\\*?";
 

@@ -6,7 +6,7 @@
 use foldhash::HashMap;
 
 use super::{Budget, Proof};
-use crate::pattern::{self, BYTE_CLASSES, Places};
+use crate::robots::pattern::{self, BYTE_CLASSES, Places};
 
 /// Tried before single bytes, so that a placeholder which nothing constrains gets a word or a number.
 const FILLERS: [&str; 2] = [super::example::WORD, "123"];

@@ -13,7 +13,7 @@
 use foldhash::HashMap;
 
 use super::{Budget, Proof};
-use crate::pattern::Progress;
+use crate::robots::pattern::Progress;
 
 /// Copying and filing a state, in steps.
 const STATE: usize = 16;

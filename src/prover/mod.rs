@@ -8,6 +8,7 @@
 //! That argument holds for plain globs. A placeholder can refuse the text that a star stands for, so a
 //! question with one goes to an automaton, which takes in exclusions in the same way.
 
+pub mod access;
 mod automaton;
 mod example;
 mod layout;
@@ -17,7 +18,7 @@ use std::cell::Cell;
 
 pub use region::{Region, every};
 
-use crate::pattern::{self, Dialect, Placeholder, RAW_STAR, ROBOTS_PATH};
+use crate::robots::pattern::{self, Dialect, Placeholder, RAW_STAR, ROBOTS_PATH};
 
 /// Steps for one question. Real files need a few thousand.
 const QUESTION_BUDGET: usize = 30_000_000;

@@ -1,8 +1,8 @@
 //! Sets of URLs, written as globs to match and globs to avoid.
 
-use crate::pattern::{self, GlobIndex, ROBOTS_PATH};
+use crate::robots::Verdict;
+use crate::robots::pattern::{self, GlobIndex, ROBOTS_PATH};
 use crate::robots::{Policy, Rule, verdict_of};
-use crate::verdict::Verdict;
 
 #[derive(Clone, Copy)]
 enum Exclusion<'a> {

@@ -1,12 +1,12 @@
 //! The output of `accept`: what was accepted, for whom, and what that hits.
 
 use crate::analysis::Change;
-use crate::check::{Age, Level};
+use crate::common::words::{code, list};
 use crate::config::AcceptLine;
-use crate::crawlers::{Crawler, CrawlerList};
+use crate::finding::{Age, Level};
 use crate::review::Checked;
 use crate::review::accept::Accepted;
-use crate::words::{code, list};
+use crate::robots::crawlers::{Crawler, CrawlerList};
 
 const MOST_LINES: usize = 50;
 const MOST_FINDINGS: usize = 10;

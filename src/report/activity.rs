@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::catalogue::table;
 use super::options::TextOptions;
-use crate::traffic::{Activity, Requests, Share};
-use crate::words::{count, number, percent};
+use crate::common::words::{count, number, percent};
+use crate::site::traffic::{Activity, Requests, Share};
 
 const CAVEAT: &str = "A user agent is only a claim, and a rule may be newer than the log, \
     so a blocked request does not prove that a crawler ignores robots.txt.";

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::options::{self, BOLD, TextOptions};
 use super::safe;
-use crate::analysis::access::Access;
-use crate::crawlers::{CATALOGUE, Crawler};
-use crate::signals::SiteWide;
-use crate::traffic::Activity;
+use crate::preferences::SiteWide;
+use crate::prover::access::Access;
+use crate::robots::crawlers::{CATALOGUE, Crawler};
+use crate::site::traffic::Activity;
 
 /// What a file lets one crawler fetch.
 pub struct AccessRow<'a> {

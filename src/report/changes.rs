@@ -3,9 +3,9 @@
 use super::options::{self, BOLD, DIM, ERROR, GREEN, NOTE, RED, TextOptions};
 use super::{safe, text_diff};
 use crate::analysis::{ChangeRow, Comparison, DecidingRule, Impact, LineEdit};
-use crate::grouping;
-use crate::verdict::Verdict;
-use crate::words::{count, number, shortened};
+use crate::common::grouping;
+use crate::common::words::{count, number, shortened};
+use crate::robots::Verdict;
 
 /// A table has room for more names than a message.
 pub const MOST_NAMED: usize = 10;

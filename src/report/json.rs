@@ -4,11 +4,11 @@ use serde::Serialize;
 
 use super::{Job, Report, SiteFinding, safe, snippet, summary};
 use crate::analysis::{Comparison, DecidingRule, Status};
-use crate::check::{Diagnostic, Level};
-use crate::crawlers::CrawlerList;
+use crate::common::side::Side;
+use crate::finding::{Diagnostic, Level};
+use crate::preferences::Statement;
 use crate::review::Checked;
-use crate::side::Side;
-use crate::signals::Statement;
+use crate::robots::crawlers::CrawlerList;
 
 pub const VERSION: u32 = 1;
 
@@ -184,7 +184,7 @@ fn finding(diagnostic: &Diagnostic) -> JsonFinding<'_> {
         yaml: diagnostic.yaml.as_deref(),
         fix: diagnostic.fix.as_ref().map(|fix| JsonFix {
             file: &diagnostic.file_of_fix().name,
-            safe: fix.safety == crate::check::Safety::Safe,
+            safe: fix.safety == crate::finding::Safety::Safe,
             edits: diagnostic
                 .fix_edits()
                 .into_iter()

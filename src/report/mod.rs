@@ -28,7 +28,7 @@ pub use options::{ERROR, TextOptions, WARNING};
 pub use snippet::render as annotated;
 
 use crate::analysis::Comparison;
-use crate::check::{Diagnostic, Level};
+use crate::finding::{Diagnostic, Level};
 use crate::review::Checked;
 
 /// What a run did besides checking, or left undone.

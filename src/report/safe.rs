@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use memchr::memmem;
 
-use crate::pattern::all_bytes;
+use crate::robots::pattern::all_bytes;
 
 /// What to show for a character that could move the cursor, end the line, reorder it or break XML.
 fn stand_in(c: char) -> Option<char> {

@@ -6,9 +6,9 @@ use annotate_snippets::{AnnotationKind, Group, Origin, Patch, Renderer, Snippet}
 
 use super::options::{GREEN, TextOptions};
 use super::safe;
-use crate::check::{Diagnostic, Level};
-use crate::file::{Edit, File, Place, Span};
-use crate::grouping;
+use crate::common::file::{Edit, File, Place, Span};
+use crate::common::grouping;
+use crate::finding::{Diagnostic, Level};
 
 /// How much of a long line is kept before and after the start of its mark, in bytes.
 const BEFORE: usize = 200;

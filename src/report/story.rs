@@ -6,10 +6,10 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use super::{Report, SiteFinding, TextOptions};
-use crate::check::{Age, Check, Diagnostic, Level, Trait};
-use crate::grouping;
+use crate::common::grouping;
+use crate::common::words::{code, count, list};
+use crate::finding::{Age, Check, Diagnostic, Level, Trait};
 use crate::review::Checked;
-use crate::words::{code, count, list};
 
 /// The rest of a story's findings are counted.
 const MOST_TOLD: usize = 4;
@@ -123,7 +123,7 @@ fn joined(members: &[&Diagnostic], accept: &str, options: TextOptions) -> Diagno
                 story.notes.push(reason.clone());
             }
         }
-        let is_shown = |place: &crate::file::Place, story: &Diagnostic| {
+        let is_shown = |place: &crate::common::file::Place, story: &Diagnostic| {
             story.places().any(|shown| shown.line_key() == place.line_key())
         };
         if other.check.has(Trait::Cause) && !is_shown(&other.place, &story) {

@@ -1,9 +1,9 @@
 //! Says what was checked and against what, so that a pass is never vague.
 
 use super::{Job, Report, SiteFinding};
-use crate::check::Level;
+use crate::common::words::{count, list};
+use crate::finding::Level;
 use crate::review::Checked;
-use crate::words::{count, list};
 
 /// With more sites than this, the last line gives totals.
 const MOST_NAMED: usize = 3;

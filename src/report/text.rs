@@ -3,8 +3,8 @@
 use super::options::{BOLD, DIM, TextOptions};
 use super::{Report, SiteFinding, changes, safe, snippet, story, summary};
 use crate::analysis::{Comparison, Status};
-use crate::check::{Check, Diagnostic, Level, Safety};
-use crate::words::{count, number};
+use crate::common::words::{count, number};
+use crate::finding::{Check, Diagnostic, Level, Safety};
 
 /// Up to this many stories are all shown in full.
 const FEW: usize = 5;

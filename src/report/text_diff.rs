@@ -6,8 +6,8 @@ use foldhash::HashSet;
 use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
 
 use super::safe;
-use crate::file::{self, File};
-use crate::words::shortened;
+use crate::common::file::{self, File};
+use crate::common::words::shortened;
 
 /// Nobody reads more.
 const MOST_LINES: usize = 300;

@@ -2,11 +2,11 @@
 
 use super::options::{self, BOLD, ERROR, NOTE, TextOptions};
 use super::{json, safe};
-use crate::crawlers::{Crawler, STAR};
-use crate::pattern::ROBOTS_PATH;
+use crate::common::words::{code, number, shortened};
+use crate::preferences::Preferences;
+use crate::robots::crawlers::{Crawler, STAR};
+use crate::robots::pattern::ROBOTS_PATH;
 use crate::robots::{Policy, Robots, Rule, allows};
-use crate::signals::Preferences;
-use crate::words::{code, number, shortened};
 
 /// One line or JSON object for each URL. All but the URL is rendered once for each rule.
 pub struct Rows<'a> {
@@ -29,7 +29,7 @@ struct Frame {
 
 impl<'a> Rows<'a> {
     pub fn new(robots: &'a Robots, crawler: &'a Crawler, options: Option<TextOptions>) -> Self {
-        let preferences = crate::signals::has_any(robots).then(|| Preferences::of(robots, crawler));
+        let preferences = crate::preferences::has_any(robots).then(|| Preferences::of(robots, crawler));
         Self {
             robots,
             crawler,
@@ -120,7 +120,7 @@ pub fn explained(
     let path = crawler.dialect().path(url);
     let winner = policy.decide(&path);
     let mut rows = vec![vec!["group".to_owned(), group(robots, crawler)]];
-    if path != crate::pattern::split_url(url).1 {
+    if path != crate::robots::pattern::split_url(url).1 {
         rows.push(vec!["as".into(), path.to_string()]);
     }
     let mut ranks = policy.index().all_matches(&path);
@@ -149,7 +149,7 @@ pub fn explained(
             );
         }
     }
-    for stated in crate::signals::at(robots, crawler, url) {
+    for stated in crate::preferences::at(robots, crawler, url) {
         rows.push(vec![
             "states".into(),
             format!("{} on line {}", code(stated.to_string()), stated.place.line().unwrap_or(1)),

@@ -6,10 +6,10 @@ use foldhash::{HashMap, HashSet};
 
 use crate::analysis::gate::{self, Need};
 use crate::analysis::{Baselines, Evidence, Site};
+use crate::common::file::File;
+use crate::common::words::code;
 use crate::config::{self, AcceptId, AcceptItem, AcceptLine, Config, Directive, Selector, amend_accept};
-use crate::file::File;
 use crate::robots::Robots;
-use crate::words::code;
 
 /// An accepted rule can leave a flip to another that it hid, but hardly twice over.
 const MOST_ROUNDS: usize = 16;
@@ -89,7 +89,7 @@ fn judge(config: &Config, robots: &Arc<Robots>, runs: &[Baselines]) -> Result<ga
 
 /// Two baselines often need the same line for the same crawlers.
 fn without_repeats<'a>(needs: impl Iterator<Item = &'a Need>) -> Vec<Need> {
-    let alike = crate::grouping::by_key(needs, |need| (&need.line, &need.names));
+    let alike = crate::common::grouping::by_key(needs, |need| (&need.line, &need.names));
     alike.into_iter().map(|equal| equal[0].clone()).collect()
 }
 

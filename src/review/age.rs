@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 
 use crate::analysis::{Evidence, Site};
-use crate::check::{Age, Check, Diagnostic, Level};
-use crate::lints;
+use crate::checks;
+use crate::finding::{Age, Check, Diagnostic, Level};
 
 /// Lints the baselines too. With a base, only that counts: the change answers for what it adds to it.
 pub fn mark(site: &Site<'_>, hazards: &mut [Diagnostic]) {
@@ -21,7 +21,7 @@ pub fn mark(site: &Site<'_>, hazards: &mut [Diagnostic]) {
     let mut earlier = Vec::new();
     for baseline in baselines.iter().filter(|baseline| baseline.bytes() != site.robots.bytes()) {
         let Ok(then) = Site::alone(site.config, baseline.clone()) else { return };
-        let findings = lints::run_for(&open, &then, &Evidence::default(), &[]).into_iter();
+        let findings = checks::run_for(&open, &then, &Evidence::default(), &[]).into_iter();
         earlier.push(findings.map(|finding| (finding.check, finding.message)).collect::<HashSet<_>>());
     }
     for hazard in hazards.iter_mut().filter(|hazard| is_open(hazard)) {

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use crate::check::{Check, Diagnostic, Level, Trait};
 use crate::config::Directive;
+use crate::finding::{Check, Diagnostic, Level, Trait};
 
 pub fn link_causes(diagnostics: &mut [Diagnostic]) {
     if !diagnostics.iter().any(|diagnostic| diagnostic.check.has(Trait::Effect)) {

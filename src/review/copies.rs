@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use crate::analysis::{Comparison, Evidence, Pair};
-use crate::check::{ACCEPT, Check, Diagnostic, Level};
+use crate::common::file::{File, Place};
+use crate::common::side::Side;
+use crate::common::words::{code, count};
 use crate::config::Config;
-use crate::file::{File, Place};
-use crate::pattern::Dialect;
+use crate::finding::{ACCEPT, Check, Diagnostic, Level};
+use crate::robots::pattern::Dialect;
 use crate::robots::{CrawlerScope, READ_LIMIT, Robots, TooComplex};
-use crate::side::Side;
-use crate::words::{code, count};
 
 /// More differences than this are counted; `diff` lists them.
 const MOST_LISTED: usize = 8;

@@ -1,11 +1,11 @@
 //! Expectations that cannot mean what they say.
 
-use crate::check::{Check, Diagnostic, Level};
+use crate::common::words::code;
 use crate::config::Config;
-use crate::crawlers::{NearMiss, near_miss};
-use crate::pattern::ROBOTS_PATH;
+use crate::finding::{Check, Diagnostic, Level};
+use crate::robots::crawlers::{NearMiss, near_miss};
+use crate::robots::pattern::ROBOTS_PATH;
 use crate::robots::{StrayKind, stray_syntax_in};
-use crate::words::code;
 
 pub fn findings(config: &Config) -> Vec<Diagnostic> {
     [unknown_crawler(config), stray_syntax(config), misplaced_file(config)].concat()

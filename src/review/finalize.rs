@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use foldhash::HashSet;
 
 use super::causes::link_causes;
-use crate::check::{Check, Diagnostic, Level, Trait};
+use crate::common::file::Span;
+use crate::common::grouping;
+use crate::common::words::{code, list};
 use crate::config::{AcceptId, Config};
-use crate::crawlers::Unions;
-use crate::file::Span;
-use crate::grouping;
-use crate::words::{code, list};
+use crate::finding::{Check, Diagnostic, Level, Trait};
+use crate::robots::crawlers::Unions;
 
 /// How much was checked, which decides whether an entry that matched nothing is stale.
 #[derive(Clone, Copy)]

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::finalize::{Coverage, finalize};
 use crate::analysis::{Evidence, Pair, Site, expect};
-use crate::check::{Check, Diagnostic, Safety, Trait};
+use crate::checks;
+use crate::common::file::{self, Edit, File};
 use crate::config::Config;
-use crate::file::{self, Edit, File};
-use crate::lints;
-use crate::pattern::Dialect;
+use crate::finding::{Check, Diagnostic, Safety, Trait};
+use crate::robots::pattern::Dialect;
 use crate::robots::{CrawlerScope, READ_LIMIT, Robots, TooComplex};
 
 /// One fix can bring another to light, but never for long.
@@ -36,17 +36,17 @@ pub fn fix<E: From<TooComplex>>(
 ) -> Result<FixedFile, E> {
     let mut fixed = FixedFile { file, edits: 0 };
     // In a merge conflict or a template, a repeated line may be the only copy that survives.
-    if !lints::is_plainly_robots_txt(&fixed.file) {
+    if !checks::is_plainly_robots_txt(&fixed.file) {
         return Ok(fixed);
     }
     for _ in 0..MOST_ROUNDS {
         let site = Site::alone(config, Arc::new(Robots::new(fixed.file.clone())))?;
         // Slips in the text come first, since the pages and the expectations may fare well once they are mended.
-        let mut round = first_useful_batch(&site, lints::run(&site, &Evidence::default(), &[]), up_to);
+        let mut round = first_useful_batch(&site, checks::run(&site, &Evidence::default(), &[]), up_to);
         if round.is_none() && up_to == Safety::Unsafe {
             let evidence = observe(&site)?;
             let mut findings = expect::check(&site, &site.robots, &evidence);
-            findings.extend(lints::run(&site, &evidence, &findings));
+            findings.extend(checks::run(&site, &evidence, &findings));
             round = first_useful_batch(&site, findings, up_to);
         }
         let Some(round) = round else { break };

@@ -19,14 +19,14 @@ pub use verify::{Served, verify};
 pub use visit::{Refusal, UnservedSitemap, Visit, welcome_crawlers};
 
 use crate::analysis::{Comparison, Evidence, LineEdit, Pair, Site, expect, gate, weakening};
-use crate::check::{ACCEPT, Check, Diagnostic, Level, Trait};
+use crate::checks;
+use crate::common::file::{File, Place};
+use crate::common::side::Side;
+use crate::common::words::code;
 use crate::config::{Config, Directive};
-use crate::file::{File, Place};
-use crate::lints;
+use crate::finding::{ACCEPT, Check, Diagnostic, Level, Trait};
 use crate::prover::Prover;
 use crate::robots::CrawlerScope;
-use crate::side::Side;
-use crate::words::code;
 use finalize::{Coverage, finalize};
 
 /// What the caller met on its way to the files, and how it asks.
@@ -80,18 +80,18 @@ pub fn check(site: &Site<'_>, evidence: &Evidence, gathered: Gathered) -> Checke
     for robots in site.served() {
         findings.extend(expect::check(site, robots, evidence));
         if robots.is_behind_section() {
-            findings.extend(lints::of_section(site, robots));
+            findings.extend(checks::of_section(site, robots));
         }
     }
     // The lints see no settled change, so its hazards stay warnings.
-    let mut hazards = lints::run(site, evidence, &findings);
+    let mut hazards = checks::run(site, evidence, &findings);
     age::mark(site, &mut hazards);
     unsettle_where_pages_suffer(&mut settled, &hazards);
 
     let mut all = gathered.findings;
     all.extend(entries::findings(site.config));
     all.extend(weakening::expectation_removed(site));
-    all.extend(lints::of_pages(site, evidence));
+    all.extend(checks::of_pages(site, evidence));
     all.extend(findings.into_iter().chain(settled).chain(hazards));
     let coverage = Coverage::Full { used_accepts: gathered.has_every_baseline.then_some(&used_accepts) };
     let mut diagnostics = finalize(site.config, all, coverage, gathered.allow_changes);

@@ -11,10 +11,11 @@ use std::sync::Arc;
 pub use heading::{Hosting, Locations, Needs, UrlSource, sitemap_urls};
 pub use pages::KnownPages;
 
-use crate::analysis::{Evidence, Site, access, expect};
+use crate::analysis::{Evidence, Site, expect};
+use crate::common::file::File;
 use crate::config::{self, Config};
-use crate::crawlers::{Crawler, CrawlerList, MAIN_SEARCH};
-use crate::file::File;
+use crate::prover::access;
+use crate::robots::crawlers::{Crawler, CrawlerList, MAIN_SEARCH};
 use crate::robots::{Provenance, Robots, TooComplex, allows};
 
 /// More sections than this are the long tail of a site.

@@ -7,13 +7,13 @@ use super::{Checked, Visit, entries};
 use crate::analysis::{
     Baselines, ChangeRow, Comparison, Evidence, Pair, PreferenceChange, Site, Status, expect,
 };
-use crate::check::{Check, Diagnostic};
+use crate::checks;
+use crate::common::file::Place;
+use crate::common::words::code;
 use crate::config::Config;
-use crate::file::Place;
-use crate::lints;
-use crate::pattern::Dialect;
+use crate::finding::{Check, Diagnostic};
+use crate::robots::pattern::Dialect;
 use crate::robots::{Robots, TooComplex};
-use crate::words::code;
 
 const DEPLOY_HELP: &str = "see that the deploy ships this file, and that no route, plugin or cache answers in its place; `--wait 5m` outlasts a cache";
 
@@ -69,7 +69,7 @@ pub fn verify(
             }
         }
         findings.extend(comparison.undecided.iter().cloned());
-        findings.extend(lints::of_section(&site, &pair.old));
+        findings.extend(checks::of_section(&site, &pair.old));
         findings.extend(expect::check(&Site { pairs: Vec::new(), ..site }, &robots, &evidence));
         if let Some(visit) = visit {
             findings.extend(visit.findings(&Site::alone(config, robots)?));

@@ -1,15 +1,16 @@
 //! What a deployed site serves besides its robots.txt.
 
 use crate::analysis::{Evidence, Expectations, Site};
-use crate::check::{Check, Diagnostic, Level};
+use crate::checks;
+use crate::common::file::Place;
+use crate::common::grouping;
+use crate::common::words::count;
 use crate::config::Config;
-use crate::crawlers::{Crawler, CrawlerList};
-use crate::file::Place;
-use crate::pages::Pages;
+use crate::finding::{Check, Diagnostic, Level};
+use crate::robots::Verdict;
+use crate::robots::crawlers::{Crawler, CrawlerList};
 use crate::robots::{CrawlerScope, Robots, TooComplex};
-use crate::verdict::Verdict;
-use crate::words::count;
-use crate::{grouping, lints};
+use crate::site::pages::Pages;
 
 /// What came of asking one host for its home page and its sitemaps.
 #[derive(Default)]
@@ -55,8 +56,8 @@ impl Visit {
         findings.extend(self.unserved_sitemaps.into_iter().map(sitemap_unreachable));
         let mut evidence = Evidence::default();
         evidence.pages = self.pages;
-        findings.extend(lints::of_pages(site, &evidence));
-        findings.extend(lints::of_served_needs(site, &evidence));
+        findings.extend(checks::of_pages(site, &evidence));
+        findings.extend(checks::of_served_needs(site, &evidence));
         findings
     }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{READ_LIMIT, Robots};
-use crate::file::{self, File, Place, Span};
-use crate::pattern::Dialect;
+use crate::common::file::{self, File, Place, Span};
 use crate::robots::Line;
+use crate::robots::pattern::Dialect;
 
 pub const SECTION_NOTE: &str =
     "this rule is in the section that Cloudflare puts in front of your file; change it there";

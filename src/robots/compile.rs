@@ -2,8 +2,8 @@
 
 use super::line::{Key, Line};
 use super::policy::Rule;
-use crate::pattern::{self, Dialect, GlobIndex, GlobList};
-use crate::verdict::Verdict;
+use crate::robots::Verdict;
+use crate::robots::pattern::{self, Dialect, GlobIndex, GlobList};
 
 /// One of the globs that a rule stands for.
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,7 @@
 //! One line of robots.txt, as a dialect reads it.
 
-use crate::file::{self, Span};
-use crate::pattern::Dialect;
+use crate::common::file::{self, Span};
+use crate::robots::pattern::Dialect;
 
 /// Google's parser drops the rest of a longer line.
 pub const GOOGLE_LINE_LIMIT: usize = 16_663;

@@ -2,8 +2,8 @@
 
 use url::Url;
 
-use crate::pattern::{self, ROBOTS_PATH};
-use crate::words;
+use crate::common::words;
+use crate::robots::pattern::{self, ROBOTS_PATH};
 
 /// The URL that `text` stands for: an origin means its `/robots.txt`. The error never repeats a password.
 pub fn robots_url(text: &str) -> Result<Url, String> {

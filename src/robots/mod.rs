@@ -2,8 +2,10 @@
 
 mod cdn;
 mod compile;
+pub mod crawlers;
 mod line;
 mod location;
+pub mod pattern;
 mod policy;
 mod reading;
 mod scope;
@@ -11,6 +13,7 @@ mod sniff;
 mod spelling;
 mod stray;
 mod subset;
+mod verdict;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -27,10 +30,11 @@ pub use sniff::{foreign_format, is_utf16, template_marker};
 pub use spelling::{MAIN_DIRECTIVES, intended, meant_directive};
 pub use stray::{StrayKind, stray_syntax_in, stray_syntax_in_rule};
 pub use subset::Subset;
+pub use verdict::Verdict;
 
-use crate::crawlers::{Crawler, STAR};
-use crate::file::{File, Place, Span};
-use crate::pattern::{Dfa, Dialect};
+use crate::common::file::{File, Place, Span};
+use crate::robots::crawlers::{Crawler, STAR};
+use crate::robots::pattern::{Dfa, Dialect};
 
 /// An automaton can take megabytes and a file can have thousands of policies, so only the first few of each
 /// dialect get one.

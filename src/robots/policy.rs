@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 
 use super::Subset;
 use super::compile::{Compiled, RankedGlob};
-use crate::file::Span;
-use crate::pattern::{Dfa, Dialect, GlobIndex, ROBOTS_PATH};
-use crate::verdict::Verdict;
+use crate::common::file::Span;
+use crate::robots::Verdict;
+use crate::robots::pattern::{Dfa, Dialect, GlobIndex, ROBOTS_PATH};
 
 /// An Allow or Disallow line that can match a URL.
 #[derive(Clone, Debug)]

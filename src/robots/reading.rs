@@ -5,9 +5,9 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::line::{Key, Line};
-use crate::crawlers::STAR;
-use crate::file::{self, BOM};
-use crate::pattern::{Dialect, GroupBreak};
+use crate::common::file::{self, BOM};
+use crate::robots::crawlers::STAR;
+use crate::robots::pattern::{Dialect, GroupBreak};
 
 /// Crawlers read this much of a file.
 pub const READ_LIMIT: usize = 500 * 1024;

@@ -6,10 +6,11 @@ use std::hash::Hash;
 use foldhash::HashSet;
 
 use super::{Key, Robots, agent_tokens};
-use crate::crawlers::{Crawler, STAR};
-use crate::pattern::Dialect;
+use crate::common::grouping;
+use crate::common::words;
 use crate::robots::PolicyKey;
-use crate::{grouping, words};
+use crate::robots::crawlers::{Crawler, STAR};
+use crate::robots::pattern::Dialect;
 
 /// Groups can be combined so that a small file gives each crawler its own huge policy.
 const MOST_LINES_IN_POLICIES: usize = 2_000_000;

@@ -1,8 +1,8 @@
 //! Signs that a file is not a finished robots.txt.
 
 use super::{Key, Line, READ_LIMIT};
-use crate::file::{self, File, Span};
-use crate::pattern::Dialect;
+use crate::common::file::{self, File, Span};
+use crate::robots::pattern::Dialect;
 
 /// Another format where robots.txt should be.
 #[derive(Debug)]

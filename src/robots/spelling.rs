@@ -1,7 +1,7 @@
 //! What a line was meant to say, however it is spelt.
 
 use super::Key;
-use crate::words;
+use crate::common::words;
 
 /// The directives whose misspelling loses something.
 pub const MAIN_DIRECTIVES: [&str; 5] = ["Disallow", "Allow", "User-agent", "Sitemap", "Crawl-delay"];

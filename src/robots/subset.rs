@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Policy, Rule};
-use crate::pattern::GlobIndex;
+use crate::robots::pattern::GlobIndex;
 
 #[derive(Debug)]
 pub struct Subset {

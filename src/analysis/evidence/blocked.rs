@@ -10,8 +10,8 @@ use foldhash::quality::FixedState;
 
 use super::{KnownPage, Paths, cuts_segment};
 use crate::analysis::{Expectations, Site};
-use crate::crawlers::Crawler;
-use crate::grouping;
+use crate::common::grouping;
+use crate::robots::crawlers::Crawler;
 use crate::robots::{Policy, Rule, allows};
 
 /// How many URLs there are of some kind, and the first.

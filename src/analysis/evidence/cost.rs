@@ -1,8 +1,8 @@
 //! What a change hits, in pages, clicks and requests.
 
-use crate::crawlers::{Crawler, CrawlerList};
-use crate::verdict::Verdict;
-use crate::words::{count, number, percent};
+use crate::common::words::{count, number, percent};
+use crate::robots::Verdict;
+use crate::robots::crawlers::{Crawler, CrawlerList};
 
 /// The order of the fields is that in which changes are ranked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -9,12 +9,12 @@ use super::requests::RequestCounts;
 use super::{Cost, Impact, Paths, Sample, Section};
 use crate::analysis::Pair;
 use crate::analysis::flips::{CauseId, Flips};
+use crate::common::side::{Side, Sides};
 use crate::config::Directive;
-use crate::crawlers::{Crawler, CrawlerList};
+use crate::robots::Verdict;
+use crate::robots::crawlers::{Crawler, CrawlerList};
 use crate::robots::{CrawlerScope, RuleSet, verdict_of};
-use crate::side::{Side, Sides};
-use crate::traffic::LoggedUrl;
-use crate::verdict::Verdict;
+use crate::site::traffic::LoggedUrl;
 
 /// Each URL is tried on every pair of rule sets that is watched, so only those of the best known crawlers are.
 const MOST_WATCHED: usize = 64;

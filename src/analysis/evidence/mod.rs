@@ -17,11 +17,11 @@ pub use cost::{Cost, Impact, Section};
 pub use segments::cuts_segment;
 
 use super::{Pair, Site};
-use crate::crawlers::Crawler;
-use crate::pages::Pages;
-use crate::pattern::{Dialect, ROBOTS_PATH};
+use crate::robots::crawlers::Crawler;
+use crate::robots::pattern::{Dialect, ROBOTS_PATH};
 use crate::robots::{CrawlerScope, Policy, Rule};
-use crate::traffic::{LoggedUrl, Request};
+use crate::site::pages::Pages;
+use crate::site::traffic::{LoggedUrl, Request};
 use blocked::{BlockedId, SearchClass};
 use flips::FlipCounts;
 

@@ -4,11 +4,11 @@ use foldhash::HashMap;
 
 use super::Cost;
 use crate::analysis::flips::CauseId;
-use crate::crawlers::Crawler;
+use crate::common::side::{Side, Sides};
+use crate::robots::Verdict;
+use crate::robots::crawlers::Crawler;
 use crate::robots::{RuleSet, verdict_of};
-use crate::side::{Side, Sides};
-use crate::traffic::LoggedUrl;
-use crate::verdict::Verdict;
+use crate::site::traffic::LoggedUrl;
 
 /// For crawlers that have the same old and new rules.
 #[derive(Debug, Default)]

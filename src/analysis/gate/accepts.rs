@@ -5,11 +5,11 @@ use foldhash::{HashMap, HashSet};
 use super::regrouping;
 use crate::analysis::flips::{CauseId, Flips};
 use crate::analysis::{Pair, PairKind, Site};
+use crate::common::side::Side;
 use crate::config::{AcceptId, Config, Directive, Selector};
-use crate::crawlers::Crawler;
-use crate::pattern::Dialect;
+use crate::robots::crawlers::Crawler;
+use crate::robots::pattern::Dialect;
 use crate::robots::{Key, agent_tokens};
-use crate::side::Side;
 
 /// The `accept` entries that serve for one pair, by the line that they name.
 pub struct Accepts<'a> {
@@ -24,7 +24,7 @@ fn written_since_base(site: &Site<'_>) -> Vec<AcceptId> {
     let mut held = HashMap::default();
     for parent in [&site.baselines.base].into_iter().chain(&site.baselines.other_parents) {
         let Some(config) = &parent.config else { continue };
-        for equal in crate::grouping::by_key(&config.accepts, |&accept| accept.identity()) {
+        for equal in crate::common::grouping::by_key(&config.accepts, |&accept| accept.identity()) {
             let copies: &mut usize = held.entry(equal[0].identity()).or_default();
             *copies = equal.len().max(*copies);
         }
@@ -42,7 +42,9 @@ fn written_since_base(site: &Site<'_>) -> Vec<AcceptId> {
 /// Whether `"*"` in an `accept` entry takes in the crawler. It goes by the baseline, and unlike in an
 /// expectation it leaves out a search engine with a group of its own: that group's rules are another change.
 pub fn reads_star(pair: &Pair, crawler: &Crawler) -> bool {
-    pair.old.group_token(crawler).map_or(crawler.falls_back_to_star(), |token| token == crate::crawlers::STAR)
+    pair.old
+        .group_token(crawler)
+        .map_or(crawler.falls_back_to_star(), |token| token == crate::robots::crawlers::STAR)
 }
 
 impl<'a> Accepts<'a> {

@@ -8,13 +8,13 @@ use foldhash::HashMap;
 use crate::analysis::diff::{Against, Flip, FlipSearch, Judge};
 use crate::analysis::flips::{Cause, CauseId, Flips};
 use crate::analysis::{Expectations, Pair, PairKind, Site, Status};
+use crate::common::side::{Side, Sides};
 use crate::config::{AcceptId, GlobId};
-use crate::crawlers::{Crawler, STAR};
-use crate::pattern::{ANY_QUERY, Dialect};
 use crate::prover::{Proof, Region};
+use crate::robots::Verdict;
+use crate::robots::crawlers::{Crawler, STAR};
+use crate::robots::pattern::{ANY_QUERY, Dialect};
 use crate::robots::{Policy, READ_LIMIT, Robots};
-use crate::side::{Side, Sides};
-use crate::verdict::Verdict;
 
 /// What covers more than single rules.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,12 +6,12 @@ use foldhash::HashMap;
 
 use super::regrouping;
 use crate::analysis::{Change, Evidence, Pair, Role};
+use crate::common::grouping;
+use crate::common::side::{Side, Sides};
 use crate::config::Directive;
-use crate::crawlers::{Crawler, CrawlerList};
-use crate::grouping;
-use crate::pattern::Dialect;
+use crate::robots::crawlers::{Crawler, CrawlerList};
+use crate::robots::pattern::Dialect;
 use crate::robots::{Key, Rule};
-use crate::side::{Side, Sides};
 
 /// Fewer pages than this say nothing of a site.
 pub const FEWEST_PAGES: usize = 10;

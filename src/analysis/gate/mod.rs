@@ -17,10 +17,10 @@ pub use needs::{Need, accept_items};
 use super::diff::Builder;
 use super::flips::Flips;
 use super::{Comparison, Evidence, Expectations, Pair, PairKind, Site};
-use crate::check::{Check, Diagnostic, Level};
+use crate::common::side::Sides;
 use crate::config::AcceptId;
-use crate::crawlers::Crawler;
-use crate::side::Sides;
+use crate::finding::{Check, Diagnostic, Level};
+use crate::robots::crawlers::Crawler;
 use accepts::Accepts;
 use declarations::{Blanket, Declarations};
 

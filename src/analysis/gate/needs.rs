@@ -4,9 +4,9 @@ use foldhash::HashMap;
 
 use super::accepts::reads_star;
 use crate::analysis::{Change, Comparison, Pair, Role, Status};
+use crate::common::grouping;
 use crate::config::{AcceptItem, AcceptLine, Selector};
-use crate::crawlers::{CrawlerList, STAR, Unions};
-use crate::grouping;
+use crate::robots::crawlers::{CrawlerList, STAR, Unions};
 
 /// One line, and the crawlers that gain or lose it with no declaration.
 #[derive(Clone, Debug)]

@@ -5,15 +5,15 @@ use foldhash::HashSet;
 use super::accepts::Accepts;
 use super::needs::{Namer, Need, accept_items};
 use crate::analysis::{Comparison, Expectations, Pair, PairKind, PreferenceChange, Site, Status};
-use crate::check::{ACCEPT, Check, Diagnostic, Level};
+use crate::common::file::Place;
+use crate::common::grouping;
+use crate::common::side::{Side, Sides};
+use crate::common::words::code;
 use crate::config::{AcceptId, AcceptLine, Directive, SignalEntry};
-use crate::crawlers::{Crawler, CrawlerList};
-use crate::file::Place;
-use crate::grouping;
+use crate::finding::{ACCEPT, Check, Diagnostic, Level};
+use crate::preferences::{self, ChangeKind, SignalChange, Statement};
 use crate::robots::Robots;
-use crate::side::{Side, Sides};
-use crate::signals::{self, ChangeKind, SignalChange, Statement};
-use crate::words::code;
+use crate::robots::crawlers::{Crawler, CrawlerList};
 
 /// Gives each change its status, and splits one that is declared for only some of its crawlers.
 pub fn judge(
@@ -84,8 +84,9 @@ fn status(
 
 /// Whether `robots` lets the crawler fetch the example, and gives it the new file's line.
 fn states_the_same(robots: &Robots, change: &SignalChange, crawler: &Crawler) -> bool {
-    let stated =
-        signals::at(robots, crawler, &change.example).into_iter().find(|stated| stated.label == change.label);
+    let stated = preferences::at(robots, crawler, &change.example)
+        .into_iter()
+        .find(|stated| stated.label == change.label);
     let line = |stated: Option<&Statement>| stated.map(|stated| Directive::of(&stated.text));
     robots.policy(crawler).allows(&change.example) && line(stated.as_ref()) == line(change.new.as_ref())
 }

@@ -1,9 +1,9 @@
 //! Crawlers that read another group than before.
 
 use crate::analysis::Pair;
-use crate::crawlers::{Crawler, STAR};
-use crate::file::Place;
-use crate::side::Side;
+use crate::common::file::Place;
+use crate::common::side::Side;
+use crate::robots::crawlers::{Crawler, STAR};
 
 /// A User-agent line whose coming or going moves a crawler to another group.
 #[derive(Clone, Debug)]

@@ -1,8 +1,9 @@
 //! Putting a closed site back into search, which needs no declaring.
 
-use crate::analysis::{Pair, access};
-use crate::crawlers::{Crawler, MAIN_SEARCH, STAR};
+use crate::analysis::Pair;
 use crate::prover::Prover;
+use crate::prover::access;
+use crate::robots::crawlers::{Crawler, MAIN_SEARCH, STAR};
 
 /// Whether a main search engine had no page at all, and now has the site. What is undecided is not reopened.
 pub fn site_reopens(pair: &Pair, prover: &Prover) -> bool {

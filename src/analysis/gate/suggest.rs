@@ -4,12 +4,13 @@ use std::cell::OnceCell;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::analysis::{Expectations, Pair, Site, access};
+use crate::analysis::{Expectations, Pair, Site};
 use crate::config::{self, Entry, Selector};
-use crate::crawlers::{Crawler, CrawlerList};
-use crate::pattern;
+use crate::prover::access;
 use crate::prover::{Prover, Region};
-use crate::verdict::Verdict;
+use crate::robots::Verdict;
+use crate::robots::crawlers::{Crawler, CrawlerList};
+use crate::robots::pattern;
 
 /// A longer list of names is no help.
 const MOST_NAMED: usize = 200;

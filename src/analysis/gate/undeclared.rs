@@ -8,13 +8,13 @@ use super::regrouping::{self, Move};
 use super::suggest::Suggester;
 use crate::analysis::near_miss::NearMisses;
 use crate::analysis::{Change, Comparison, DecidingRule, Evidence, Pair, Role, Site, Status};
-use crate::check::{ACCEPT, Check, Diagnostic, Level, Toll};
+use crate::common::file::Place;
+use crate::common::grouping;
+use crate::common::side::Side;
+use crate::common::words::{code, count};
 use crate::config::{Config, Selector};
-use crate::crawlers::{Crawler, CrawlerList, POLICY_TOKEN, STAR, Unions};
-use crate::file::Place;
-use crate::grouping;
-use crate::side::Side;
-use crate::words::{code, count};
+use crate::finding::{ACCEPT, Check, Diagnostic, Level, Toll};
+use crate::robots::crawlers::{Crawler, CrawlerList, POLICY_TOKEN, STAR, Unions};
 
 /// Shutting these out costs a site no visitors.
 const MINOR_PURPOSES: [&str; 3] = ["ai-training", "seo", "archive"];

@@ -1,11 +1,11 @@
 //! The items of `accept`.
 
 use super::{Reader, items};
+use crate::common::side::Side;
+use crate::common::words::code;
 use crate::config::yaml::Node;
 use crate::config::{Accept, Directive, Located, Selector, keys};
 use crate::robots::Key;
-use crate::side::Side;
-use crate::words::code;
 
 const EXAMPLE: &str = "write lines of robots.txt, as in `removed: \"Disallow: /old/\"`";
 

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{MOST_ERRORS, Reader, items};
-use crate::check::{Check, Diagnostic};
+use crate::common::file::Span;
+use crate::common::words::{self, code};
 use crate::config::yaml::{Node, Value};
 use crate::config::{Config, CrawlerSet, Entry, Located, Mistake, Selector, SignalEntry, keys};
-use crate::file::Span;
-use crate::pattern;
-use crate::signals::{self, Label};
-use crate::verdict::Verdict;
-use crate::words::{self, code};
+use crate::finding::{Check, Diagnostic};
+use crate::preferences::{self, Label};
+use crate::robots::Verdict;
+use crate::robots::pattern;
 
 /// Braces multiply an entry, so the size of the file does not bound these.
 const MOST_PATTERNS: usize = 2_000_000;
@@ -176,7 +176,7 @@ impl Reader {
     }
 }
 
-fn preference(label: &Node, value: &Node) -> Result<(Label, signals::Value), Mistake> {
+fn preference(label: &Node, value: &Node) -> Result<(Label, preferences::Value), Mistake> {
     let (name, text) = (label.key_name(), value.key_name());
     let label = Label::parse(&name).map_err(|bad| {
         let help = bad.meant.map_or("write one such as `ai-train`".into(), |meant| {

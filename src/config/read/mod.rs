@@ -10,11 +10,11 @@ use foldhash::HashMap;
 use super::keys::{self, Key};
 use super::yaml::{self, Node, Value};
 use super::{Config, Directive, Ignore, Located, Mistake, Selector};
-use crate::check::{Check, Diagnostic, Level, Trait};
-use crate::file::{File, Span};
-use crate::pattern;
+use crate::common::file::{File, Span};
+use crate::common::words::{self, code};
+use crate::finding::{Check, Diagnostic, Level, Trait};
+use crate::robots::pattern;
 use crate::robots::robots_url;
-use crate::words::{self, code};
 
 const MOST_ERRORS: usize = 50;
 

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{Rule, seeded};
 use crate::analysis::{Baselines, Evidence, Site};
-use crate::check::{Check, Level};
+use crate::finding::{Check, Level};
 use crate::prover::Prover;
 use crate::review::{self, Gathered};
 use crate::{Input, Robots};

@@ -1,9 +1,9 @@
 //! Workflow commands that GitHub shows as annotations.
 
 use super::full_text;
-use crate::check::Level;
+use crate::common::words::shortened;
+use crate::finding::Level;
 use crate::report::{Report, SiteFinding, TextOptions, safe, story, text};
-use crate::words::shortened;
 
 /// The runner cuts a message at 4,096 UTF-16 units.
 const LONGEST_MESSAGE: usize = 2000;
@@ -22,7 +22,8 @@ fn annotation(finding: SiteFinding<'_>) -> String {
     let mut message = full_text(diagnostic);
     // A cure that is cut short would not work, so a long one is left to the summary.
     if message.chars().count() > LONGEST_MESSAGE {
-        let brief = crate::check::Diagnostic { fix: None, yaml: None, new_lines: None, ..diagnostic.clone() };
+        let brief =
+            crate::finding::Diagnostic { fix: None, yaml: None, new_lines: None, ..diagnostic.clone() };
         message = full_text(&brief.note("the lines to paste are in the log"));
     }
     format!(

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::fingerprints;
-use crate::check::Level;
+use crate::finding::Level;
 use crate::report::{SiteFinding, safe};
 
 pub fn render(findings: &[SiteFinding<'_>]) -> String {

@@ -3,7 +3,7 @@
 use quick_xml::escape::escape;
 
 use super::full_text;
-use crate::check::Level;
+use crate::finding::Level;
 use crate::report::{Report, SiteFinding, safe};
 use crate::review::Checked;
 

@@ -10,8 +10,8 @@ mod sarif;
 use foldhash::HashMap;
 
 use super::{Report, SiteFinding, TextOptions, safe, snippet, text};
-use crate::check::Diagnostic;
-use crate::file::{Place, Position};
+use crate::common::file::{Place, Position};
+use crate::finding::Diagnostic;
 
 /// A way to print a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

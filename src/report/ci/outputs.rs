@@ -1,7 +1,7 @@
 //! The lines that the Action appends to `GITHUB_OUTPUT`. They hold only numbers and booleans.
 
 use crate::analysis::Cost;
-use crate::check::Level;
+use crate::finding::Level;
 use crate::report::{Report, SiteFinding, summary};
 
 pub fn render(report: &Report, findings: &[SiteFinding<'_>]) -> String {

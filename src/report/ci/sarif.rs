@@ -4,7 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{fingerprints, full_text};
-use crate::check::Check;
+use crate::finding::Check;
 use crate::report::{Job, Report, SiteFinding};
 
 const ESCAPED_IN_URI: &AsciiSet =

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{KnownPages, holds, topics};
+use crate::common::words::{code, list, number};
 use crate::config;
-use crate::crawlers::{Crawler, MAIN_SEARCH, STAR};
-use crate::pattern;
+use crate::robots::Verdict;
+use crate::robots::crawlers::{Crawler, MAIN_SEARCH, STAR};
+use crate::robots::pattern;
 use crate::robots::{Policy, Robots, Rule, is_open_prefix, stray_syntax_in};
-use crate::verdict::Verdict;
-use crate::words::{code, list, number};
 
 /// A longer draft would be a copy of robots.txt, and nobody would read it.
 const MOST_RULES: usize = 12;

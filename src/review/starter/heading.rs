@@ -2,8 +2,8 @@
 
 use url::Url;
 
+use crate::checks::sitemap_lines;
 use crate::config::{self, scalar};
-use crate::lints::sitemap_lines;
 use crate::robots::Robots;
 
 /// How the site comes by its robots.txt.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::crawlers::{Crawler, MAIN_SEARCH};
-use crate::pattern::{self, Dialect};
+use crate::robots::crawlers::{Crawler, MAIN_SEARCH};
+use crate::robots::pattern::{self, Dialect};
 use crate::robots::{Policy, Robots, allows};
 
 /// What may follow a section's folder, from the narrowest.

@@ -2,17 +2,17 @@
 
 use super::holds;
 use crate::analysis::Site;
+use crate::common::grouping;
 use crate::config;
-use crate::crawlers::{Crawler, CrawlerList, STAR};
-use crate::grouping;
-use crate::signals::{self, Label, Value};
+use crate::preferences::{self, Label, Value};
+use crate::robots::crawlers::{Crawler, CrawlerList, STAR};
 
 type Values = Vec<(Label, Value)>;
 
 /// One item for all crawlers if that holds, and one for each set of crawlers that is told something else.
 pub fn items(site: &Site<'_>) -> String {
     let robots = &site.robots;
-    if !signals::has_any(robots) {
+    if !preferences::has_any(robots) {
         return String::new();
     }
     let item = |crawlers: &[String], values: &Values| {
@@ -49,7 +49,7 @@ pub fn items(site: &Site<'_>) -> String {
 
 /// A value with exceptions would fail, and one that cannot be decided might.
 fn site_wide(site: &Site<'_>, crawler: &Crawler) -> Values {
-    let values = signals::site_wide(&site.robots, crawler, &site.prover).unwrap_or_default();
+    let values = preferences::site_wide(&site.robots, crawler, &site.prover).unwrap_or_default();
     let uniform = values.into_iter().filter(|value| !value.has_exceptions);
     uniform.map(|value| (value.statement.label, value.statement.value)).collect()
 }

@@ -2,8 +2,8 @@
 
 use quick_xml::escape::partial_escape;
 
+use crate::common::words::shortened;
 use crate::report::safe;
-use crate::words::shortened;
 
 const LONGEST_SPAN: usize = 200;
 

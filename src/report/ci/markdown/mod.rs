@@ -5,11 +5,11 @@ mod page;
 mod tables;
 
 use crate::analysis::Comparison;
-use crate::check::{Diagnostic, Level, Trait};
-use crate::grouping;
+use crate::common::grouping;
+use crate::common::words::{count, number};
+use crate::finding::{Diagnostic, Level, Trait};
 use crate::report::story::{self, Stories};
 use crate::report::{Job, Report, SiteFinding, TextOptions, changes, snippet, summary, text_diff};
-use crate::words::{count, number};
 use page::{CHANGES_END, FINDINGS_END, PAGE_END, Page};
 use tables::Gate;
 

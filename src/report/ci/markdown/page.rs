@@ -1,7 +1,7 @@
 //! A page that stays within the size of a comment.
 
+use crate::common::words::count;
 use crate::report::safe;
-use crate::words::count;
 
 /// Where each part must end, in bytes. A comment may hold 65,536 characters.
 pub const CHANGES_END: usize = 25_000;

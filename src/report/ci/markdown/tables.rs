@@ -3,9 +3,9 @@
 use super::escape;
 use super::page::{CHANGES_END, Page, Table};
 use crate::analysis::{ChangeRow, Comparison, Cost, Section, Status};
+use crate::common::words::{code, count, number, percent};
 use crate::report::changes;
-use crate::verdict::Verdict;
-use crate::words::{code, count, number, percent};
+use crate::robots::Verdict;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Gate {

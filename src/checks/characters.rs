@@ -1,0 +1,98 @@
+//! Characters that look right and are not.
+
+use super::Context;
+use crate::common::words::code;
+use crate::finding::{Check, Diagnostic, Level, Safety};
+use crate::robots::pattern::Dialect;
+use crate::robots::{Key, Line, MAIN_DIRECTIVES};
+
+/// A troublesome character.
+struct LookAlike {
+    name: &'static str,
+    /// What belongs in its place.
+    plain: &'static str,
+}
+
+fn look_alike(c: char) -> Option<LookAlike> {
+    let (name, plain) = match c {
+        '\u{A0}' | '\u{202F}' => ("a no-break space", " "),
+        '\u{FEFF}' => ("a byte order mark", ""),
+        '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}' => {
+            ("a zero-width character", "")
+        }
+        '：' => ("a full-width colon", ":"),
+        '‘' | '’' | '“' | '”' => ("a curly quote", ""),
+        '\u{2010}'..='\u{2015}' => ("a typographic dash", "-"),
+        ' ' | '\t' => return None,
+        _ if c.is_control() => ("a control character", ""),
+        _ if c.is_whitespace() => ("a typographic space", " "),
+        _ => return None,
+    };
+    Some(LookAlike { name, plain })
+}
+
+/// A look-alike or unseen character that changes how a directive is read.
+pub fn invisible_character(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+    let span = line.span();
+    if cx.bytes(&span).iter().all(|byte| (b' '..=b'~').contains(byte)) {
+        return None;
+    }
+    let text = str::from_utf8(cx.bytes(&span)).ok()?;
+    let mend = |text: &str| {
+        text.chars()
+            .map(|c| look_alike(c).map_or(c.to_string(), |found| found.plain.into()))
+            .collect::<String>()
+    };
+    let (name, value) = text.split_at(text.find([':', '：']).map_or(0, |at| text.ceil_char_boundary(at + 1)));
+    let directive = MAIN_DIRECTIVES
+        .into_iter()
+        .find(|directive| mend(name).trim_end_matches(':').trim().eq_ignore_ascii_case(directive))?;
+
+    // Inside a path, other scripts use joiners, quotes and wide colons on purpose.
+    let is_blank = |c: char| {
+        c == ' '
+            || c == '\t'
+            || look_alike(c).is_some() && !matches!(c, '：' | '‘' | '’' | '“' | '”' | '\u{2010}'..='\u{2015}')
+    };
+    let mut core = value.trim_matches(is_blank);
+    if core.starts_with(['‘', '’', '“', '”']) {
+        core = core.trim_matches(['‘', '’', '“', '”']);
+    }
+    let is_latin = core.chars().all(|c| c.is_ascii() || look_alike(c).is_some());
+    let is_fault =
+        |c: char| look_alike(c).is_some() && (directive == Key::UserAgent.name() || is_latin && is_blank(c));
+    let core_start = name.len() + value.find(core).unwrap_or(0);
+    let (at, found) = text.char_indices().find(|&(at, c)| {
+        if (core_start..core_start + core.len()).contains(&at) {
+            is_fault(c)
+        } else {
+            look_alike(c).is_some()
+        }
+    })?;
+
+    let core: String =
+        core.chars().map(|c| if is_fault(c) { mend(&c.to_string()) } else { c.to_string() }).collect();
+    let mended = format!("{directive}: {core}").trim_end().to_owned();
+    let message =
+        format!("{} (U+{:04X}) spoils {}", look_alike(found)?.name, u32::from(found), code(&mended));
+    let place = span.start + at..span.start + at + found.len_utf8();
+    let finding = cx
+        .finding(Check::InvisibleCharacter, &place, message)
+        .mark("crawlers take this literally")
+        .help("retype the line");
+    Some(cx.rewrite(finding, &span, mended, Safety::Unsafe))
+}
+
+/// A rule whose bytes are not UTF-8.
+pub fn bad_encoding(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+    let value = cx.bytes(&line.value);
+    (line.key.is_rule() && str::from_utf8(value).is_err()).then(|| {
+        let message = format!(
+            "this rule is not UTF-8, so it matches only URLs that are encoded as {}",
+            code(Dialect::Google.encoded(value))
+        );
+        cx.finding(Check::BadEncoding, &line.value, message)
+            .level(Level::Warning)
+            .help("save the file as UTF-8, or write the path percent-encoded as your links have it")
+    })
+}

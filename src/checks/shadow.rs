@@ -1,0 +1,141 @@
+//! Rules that never decide anything.
+
+use std::collections::BTreeMap;
+
+use super::{Context, SharedPolicy};
+use crate::common::file::Edit;
+use crate::common::words::code;
+use crate::finding::{Check, Diagnostic, Safety};
+use crate::prover::Region;
+use crate::robots::{Policy, Rule};
+
+/// Runs the three checks on dead rules in one pass, since a rule gets at most one of them.
+pub fn dead_rules(cx: &Context<'_>) -> Vec<Diagnostic> {
+    // A group can be part of several policies, and a rule is dead only if it is in all of them.
+    // Rules are keyed by where they start; `None` is one that is alive somewhere.
+    let mut findings: BTreeMap<usize, Option<Diagnostic>> = BTreeMap::new();
+    for SharedPolicy { policy, .. } in &cx.policies {
+        // Of two rules that make each other needless, only one may go.
+        let mut gone = vec![false; policy.rules().len()];
+        for rule in policy.rules().iter().rev() {
+            let finding = match Defeat::of(policy, rule) {
+                Some(defeat) if policy.pattern(defeat.winner) == policy.pattern(rule) => {
+                    Some(conflicting_rules(cx, rule, defeat.winner))
+                }
+                Some(defeat) => Some(overridden_rule(cx, rule, &defeat)),
+                None => {
+                    let finding = redundant_rule(cx, policy, rule, &gone);
+                    gone[rule.id] = finding.is_some();
+                    finding
+                }
+            };
+            if finding.is_none() || cx.is_faulty(&rule.span) {
+                findings.insert(rule.span.start, None);
+            } else {
+                findings.entry(rule.span.start).or_insert(finding);
+            }
+        }
+    }
+    findings.into_values().flatten().collect()
+}
+
+/// How a rule loses its every URL to a stronger, opposite one.
+struct Defeat<'a> {
+    winner: &'a Rule,
+    length: usize,
+    winning_length: usize,
+}
+
+impl<'a> Defeat<'a> {
+    fn of(policy: &'a Policy, rule: &Rule) -> Option<Self> {
+        let index = policy.index();
+        let mut defeat = None;
+        for rank in policy.ranks_of(rule) {
+            let winning_rank = index.first_match(index.glob(rank), rank, |_| true)?;
+            let winner = policy.rule_at(winning_rank);
+            if winner.verdict == rule.verdict {
+                return None;
+            }
+            let (length, winning_length) = (policy.length_at(rank), policy.length_at(winning_rank));
+            defeat.get_or_insert(Self { winner, length, winning_length });
+        }
+        defeat
+    }
+}
+
+/// One pattern under both Allow and Disallow.
+fn conflicting_rules(cx: &Context<'_>, loser: &Rule, winner: &Rule) -> Diagnostic {
+    let message = format!(
+        "{} has no effect, since {} wins the tie whatever their order",
+        code(cx.robots.spell(loser)),
+        code(cx.robots.spell(winner))
+    );
+    cx.finding(Check::ConflictingRules, &loser.value, message)
+        .label(cx.robots.place(winner.value.clone()), "this wins")
+        .caused_by([loser, winner].map(|rule| cx.robots.place(rule.value.clone())))
+        .help("keep the one that is meant")
+}
+
+/// A rule whose every URL goes to a stronger, opposite one.
+fn overridden_rule(cx: &Context<'_>, rule: &Rule, defeat: &Defeat<'_>) -> Diagnostic {
+    let Defeat { winner, length, winning_length } = *defeat;
+    let why = if length == winning_length { "Allow wins a tie" } else { "the longer rule wins" };
+    let text = cx.robots.spell(rule);
+    let message = format!("{} always loses to {}, since {why}", code(&text), code(cx.robots.spell(winner)));
+    // Stars add length, and beside another star or at an open end they match nothing new.
+    let stars = "*".repeat(winning_length - length + usize::from(rule.verdict.blocks()));
+    let at = if text.ends_with('$') { text.rfind('*').unwrap_or(text.len() - 1) } else { text.len() };
+    let longer = code([&text[..at], &stars, &text[at..]].concat());
+    cx.finding(Check::OverriddenRule, &rule.value, message)
+        .mark(format!("length {length}"))
+        .label(cx.robots.place(winner.value.clone()), format!("length {winning_length}"))
+        .help(format!("remove it, or lengthen it so that it wins: {longer}"))
+}
+
+/// A rule whose removal changes no verdict.
+fn redundant_rule(cx: &Context<'_>, policy: &Policy, rule: &Rule, gone: &[bool]) -> Option<Diagnostic> {
+    let index = policy.index();
+    let stays = |rank: usize| policy.rule_at(rank).id != rule.id && !gone[policy.rule_at(rank).id];
+    let first_glob = index.glob(policy.ranks_of(rule).next()?);
+    let twin = index.first_match(first_glob, index.len(), |rank| {
+        policy.rule_at(rank).id < rule.id && policy.identity(policy.rule_at(rank)) == policy.identity(rule)
+    });
+    if let Some(twin) = twin {
+        return Some(duplicate(cx, policy, rule, policy.rule_at(twin)));
+    }
+    if rule.verdict.allows() && policy.is_blanket(rule) {
+        return None;
+    }
+    for rank in policy.ranks_of(rule) {
+        let beats = |other: usize| other < rank && stays(other);
+        let won = Region::matching(index.glob(rank)).without_any(index, &beats);
+        let weaker = |glob, limit| policy.with_verdict(!rule.verdict).near(glob, rank..limit);
+        let mut flipped = won.split_among(policy, &stays, !rule.verdict, weaker);
+        if flipped.any(|(_, part)| cx.advisor.is_empty(&part) != Ok(true)) {
+            return None;
+        }
+    }
+    let finding = cx.finding(
+        Check::RedundantRule,
+        &rule.value,
+        format!("removing {} would change no verdict", code(cx.robots.spell(rule))),
+    );
+    Some(match index.first_match(first_glob, index.len(), stays).map(|rank| policy.rule_at(rank)) {
+        Some(cover) => finding.label(cx.robots.place(cover.value.clone()), "this decides the same URLs"),
+        None => finding.mark("nothing blocks these URLs"),
+    })
+}
+
+fn duplicate(cx: &Context<'_>, policy: &Policy, rule: &Rule, first: &Rule) -> Diagnostic {
+    let finding = cx
+        .finding(Check::RedundantRule, &rule.value, format!("{} is repeated", code(cx.robots.spell(rule))))
+        .label(cx.robots.place(first.value.clone()), "first here")
+        .help("remove the repeat");
+    let (file, reading) = (cx.robots.file(), cx.robots.reading(policy.dialect()));
+    if reading.group_at(rule.span.start) != reading.group_at(first.span.start) {
+        return finding;
+    }
+    let line = file.whole_line_at(rule.span.start);
+    let has_comment = file.bytes[line.clone()].contains(&b'#');
+    finding.fix(Edit::new(if has_comment { rule.span.clone() } else { line }, ""), Safety::Safe)
+}

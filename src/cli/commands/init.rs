@@ -1,0 +1,170 @@
+//! `robotslint init`.
+
+mod frameworks;
+mod known;
+mod locate;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use super::{Context, snapshot};
+use crate::cli::args::InitArgs;
+use crate::cli::io::{Git, SIZE_LIMIT, relative, shown, slashed, tidy};
+use crate::common::address::{self, Network};
+use crate::common::words::list;
+use crate::config::DEFAULT_NAME;
+use crate::prover::Prover;
+use crate::prover::access;
+use crate::report::safe;
+use crate::review::starter::{self, Hosting, Locations};
+use crate::robots::Robots;
+use crate::robots::crawlers::{Crawler, MAIN_SEARCH};
+use locate::{Home, Located};
+
+pub fn run(cx: &Context, args: &InitArgs) -> Result<String> {
+    let config = &args.config;
+    refuse_existing(config)?;
+    let site = locate::site(cx, args.source.as_deref())?;
+    let (robots, hosting) = match &site.home {
+        Home::Repository(path) => (path_from(cx, config, path), Hosting::Static),
+        Home::Build(path) => (path_from(cx, config, path), Hosting::Built),
+        Home::Server(url) => {
+            let hosting = if is_private(url) { Hosting::Application } else { Hosting::Hosted };
+            let address = shown(url);
+            (
+                address
+                    .strip_suffix("/robots.txt")
+                    .filter(|_| url.path() == "/robots.txt")
+                    .unwrap_or(&address)
+                    .into(),
+                hosting,
+            )
+        }
+        Home::Unsaved => ("robots.txt".into(), Hosting::Static),
+    };
+    if let Some(path) = site.home.path() {
+        // A link or `..` out of the repository would make a file that `check` refuses.
+        cx.workspace.of(config).confine(path)?;
+    }
+    let snapshot = (hosting != Hosting::Static).then(|| snapshot_for(config));
+    let known = known::find(cx, config, &site);
+    let locations = Locations {
+        robots,
+        hosting,
+        snapshot: snapshot.as_ref().map(|path| path_from(cx, config, path)),
+        urls: known.sources,
+        build_command: site.project.as_ref().and_then(|project| project.framework.command),
+    };
+    let yaml = starter::draft(&site.robots, &locations, &known.pages)?;
+    match &snapshot {
+        Some(snapshot) => create_with_snapshot(cx, config, &yaml, snapshot, &site.robots)?,
+        None => create(cx, config, &yaml)?,
+    }
+    Ok(safe::lines(report(config, snapshot.as_deref(), &site, &locations)))
+}
+
+/// What was written, and what to do next.
+fn report(config: &Path, snapshot: Option<&Path>, site: &Located, locations: &Locations) -> Vec<String> {
+    let mut lines = vec![format!("Wrote {} for {}.", config.display(), site.robots.file().name)];
+    if let Some(snapshot) = snapshot {
+        lines.push(format!(
+            "Wrote {}, the copy that changes are compared with. Commit both.",
+            snapshot.display()
+        ));
+    }
+    if !locations.urls.is_empty() {
+        let names: Vec<&str> = locations.urls.iter().map(|source| source.name.as_str()).collect();
+        lines.push(format!("Known pages come from {}.", list(&names, 4)));
+    }
+    lines.extend(locations.precondition());
+    if let Some(first) = site.variants.first() {
+        let names: Vec<_> = site.variants.iter().map(|path| path.display()).collect();
+        lines.push(format!("Not covered: {}. Give each its own file, as in", list(&names, 4)));
+        lines.push(format!("`robotslint init {} --config robotslint.other.yaml`.", first.display()));
+    }
+    let googlebot = site.robots.policy(&Crawler::named(MAIN_SEARCH[0]));
+    let step = if access::is_closed(&googlebot, &Prover::default()) {
+        "say in it whether the site is meant to be closed to search"
+    } else {
+        "add your most important pages to it"
+    };
+    let save =
+        if matches!(site.home, Home::Unsaved) { "save the file beside it as robots.txt, " } else { "" };
+    lines.push(format!("Next: {save}{step}, then run `robotslint check`."));
+    lines
+}
+
+/// Sites whose expectations files share a folder each get their own: `robotslint.eu.yaml` has
+/// `robots.eu.snapshot.txt`.
+fn snapshot_for(config: &Path) -> PathBuf {
+    let stem = config.file_stem().unwrap_or_default().to_string_lossy();
+    config.with_file_name(match stem.strip_prefix("robotslint") {
+        Some(site) => format!("robots{site}.snapshot.txt"),
+        None => format!("robots.{stem}.snapshot.txt"),
+    })
+}
+
+/// Writes both files or neither. The snapshot goes first: if the run is killed, the next one adopts it.
+fn create_with_snapshot(cx: &Context, config: &Path, yaml: &str, path: &Path, robots: &Robots) -> Result<()> {
+    let is_new = path.symlink_metadata().is_err();
+    ensure!(
+        is_new || cx.workspace.read_named(path, SIZE_LIMIT)?.bytes == robots.bytes(),
+        "{} exists already, and is no copy of {}\nhelp: delete it, or name a new file, as in `--config robotslint.staging.yaml`",
+        path.display(),
+        robots.file().name
+    );
+    snapshot::write(cx, path, robots)?;
+    if let Err(error) = create(cx, config, yaml) {
+        if is_new {
+            // The error to report is the first one.
+            _ = std::fs::remove_file(path);
+        }
+        return Err(error);
+    }
+    if let Some(sitemap) = starter::sitemap_urls(robots).iter().find(|url| is_private(url)) {
+        cx.console.warn(&format!(
+            "{} names the sitemap {}, as a development build often does; a snapshot must come from a production build",
+            robots.file().name,
+            shown(sitemap)
+        ));
+    }
+    if ask_git(cx, path, Git::is_ignored) {
+        cx.console.warn(&format!("git ignores {}, but it must be committed", path.display()));
+    }
+    Ok(())
+}
+
+fn is_private(url: &url::Url) -> bool {
+    address::evident_network(url).is_some_and(|network| network != Network::Public)
+}
+
+/// With no repository or no git the answer is no. A file that this misjudges fails `no-baseline` later.
+fn ask_git(cx: &Context, path: &Path, question: fn(&Git, &str) -> Result<bool>) -> bool {
+    let workspace = cx.workspace.of(path);
+    let Some(inside) = workspace.repository_path(path) else { return false };
+    workspace.is_repository() && cx.with_git(&workspace.root, |git| question(git, &inside)).unwrap_or(false)
+}
+
+fn refuse_existing(path: &Path) -> Result<()> {
+    let twin = (path == Path::new(DEFAULT_NAME)).then(|| path.with_extension("yml"));
+    match [path].into_iter().chain(twin.as_deref()).find(|path| path.symlink_metadata().is_ok()) {
+        Some(path) => bail!(
+            "{} exists already\nhelp: for another site, name a new file, as in `--config robotslint.staging.yaml`",
+            path.display()
+        ),
+        None => Ok(()),
+    }
+}
+
+/// Writes a new expectations file.
+pub fn create(cx: &Context, path: &Path, yaml: &str) -> Result<()> {
+    refuse_existing(path)?;
+    cx.workspace.create(path, yaml.as_bytes())
+}
+
+/// How the expectations file at `config` names `path`.
+pub fn path_from(cx: &Context, config: &Path, path: &Path) -> String {
+    let [config, path] = [config, path].map(|path| tidy(&cx.workspace.current.join(path)));
+    slashed(&relative(config.parent().unwrap_or(&config), &path))
+}

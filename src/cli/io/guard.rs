@@ -1,0 +1,87 @@
+//! Keeps a stranger's URL or redirect away from addresses that it should not reach.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ureq::config::Config;
+use ureq::http::Uri;
+use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
+use ureq::unversioned::transport::NextTimeout;
+
+use crate::common::address::{self, Network};
+
+/// Where a request may go. One that a public host prompted stays public.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    PrivateToo,
+    PublicOnly,
+}
+
+#[derive(Debug)]
+pub struct Refused(pub &'static str);
+
+impl std::fmt::Display for Refused {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+impl std::error::Error for Refused {}
+
+impl Reach {
+    /// Whether a host with addresses of these scopes may be asked, and how far its answer may lead.
+    pub fn admit(self, networks: &[Network]) -> Result<Self, Refused> {
+        if networks.contains(&Network::LinkLocal) {
+            Err(Refused("link-local addresses are refused"))
+        } else if self == Self::PublicOnly && networks.contains(&Network::Private) {
+            Err(Refused("a public host may not lead to a private or loopback address"))
+        } else if networks.contains(&Network::Public) {
+            Ok(Self::PublicOnly)
+        } else {
+            Ok(self)
+        }
+    }
+}
+
+/// Judges the very addresses that are connected to, so that a name cannot change in between.
+#[derive(Debug)]
+pub struct Guard {
+    /// Any other name is that of the user's own proxy.
+    pub host: String,
+    pub reach: Reach,
+    pub is_private: Arc<AtomicBool>,
+}
+
+impl Resolver for Guard {
+    fn resolve(
+        &self,
+        uri: &Uri,
+        config: &Config,
+        timeout: NextTimeout,
+    ) -> Result<ResolvedSocketAddrs, ureq::Error> {
+        let addresses = DefaultResolver::default().resolve(uri, config, timeout)?;
+        if uri.host() == Some(&self.host) {
+            let networks: Vec<Network> =
+                addresses.iter().map(|address| address::network(address.ip())).collect();
+            let onward =
+                self.reach.admit(&networks).map_err(|refused| ureq::Error::Other(Box::new(refused)))?;
+            self.is_private.store(onward == Reach::PrivateToo, Ordering::Relaxed);
+        }
+        Ok(addresses)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Reach::{PrivateToo, PublicOnly};
+    use crate::common::address::Network::{LinkLocal, Private, Public};
+
+    #[test]
+    fn a_public_host_never_leads_inward() {
+        assert_eq!(PrivateToo.admit(&[Private]).unwrap(), PrivateToo);
+        assert_eq!(PrivateToo.admit(&[Private, Public]).unwrap(), PublicOnly);
+        assert_eq!(PublicOnly.admit(&[Public]).unwrap(), PublicOnly);
+        assert!(PublicOnly.admit(&[Public, Private]).is_err());
+        assert!(PrivateToo.admit(&[Private, LinkLocal]).is_err());
+    }
+}

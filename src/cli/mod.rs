@@ -1,0 +1,9 @@
+//! The command line, and with it all I/O.
+
+mod args;
+mod commands;
+mod io;
+mod readers;
+mod workers;
+
+pub use commands::run;

@@ -1,0 +1,36 @@
+//! Access logs.
+
+use std::io::Read;
+
+use anyhow::Result;
+
+use super::{Sink, UrlFacts};
+use crate::cli::readers::log::{self, Format};
+use crate::site::traffic::{Request, UserAgents};
+
+/// Asks for clicks and requests, besides URLs.
+pub struct TrafficReading<'a> {
+    /// Otherwise no number in an export is read, so none can be ambiguous.
+    pub counts_clicks: bool,
+    pub agents: &'a UserAgents<'a>,
+    /// Gets all that a log holds, its visits from search too.
+    pub visit: &'a mut dyn FnMut(&Request<'_>),
+}
+
+pub fn read(text: impl Read, format: Format, sink: &mut Sink<'_>) -> Result<()> {
+    let summary = match &mut sink.traffic {
+        Some(traffic) => log::read(text, format, traffic.agents, traffic.visit)?,
+        // Plain URLs may end up anywhere, so only those with nothing to hide are given.
+        None => log::read(text, format, &UserAgents::new(&[]), &mut |request| {
+            if let Some(url) = request.url.public().filter(|_| request.is_from_search) {
+                sink.known(url, UrlFacts::default());
+            }
+        })?,
+    };
+    sink.summary.is_log = true;
+    if let Some(line) = summary.first_unreadable_line {
+        sink.unreadable(format!("line {line}"));
+        sink.summary.unreadable += summary.unreadable - 1;
+    }
+    Ok(())
+}

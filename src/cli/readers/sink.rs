@@ -1,0 +1,105 @@
+//! Takes in what a reader finds, and counts what it could not read.
+
+use std::fmt::Display;
+
+use super::{Origin, PageReading, ReadSummary, TrafficReading, UrlFacts, Visit};
+use crate::common::words::code;
+use crate::robots::pattern;
+use crate::site::pages::Document;
+use crate::site::traffic::holds_address;
+
+/// Where the readers of each format put what they find.
+pub(super) struct Sink<'a> {
+    pub visit: Visit<'a>,
+    /// `None` if only URLs are wanted.
+    pub reading: Option<PageReading<'a>>,
+    pub traffic: Option<TrafficReading<'a>>,
+    /// The name of the origin that was asked for.
+    pub name: String,
+    pub is_submitted: bool,
+    pub summary: ReadSummary,
+}
+
+impl<'a> Sink<'a> {
+    pub(super) fn new(origin: &Origin, reading: Option<PageReading<'a>>, visit: Visit<'a>) -> Self {
+        Self {
+            visit,
+            reading,
+            traffic: None,
+            name: origin.name(),
+            is_submitted: false,
+            summary: ReadSummary::default(),
+        }
+    }
+
+    pub(super) fn url(&mut self, url: &str) {
+        if self.is_submitted
+            && let Some(reading) = &mut self.reading
+        {
+            reading.pages.add_submitted(&self.name, url);
+        }
+        self.known(url, UrlFacts { is_submitted: self.is_submitted, ..UrlFacts::default() });
+    }
+
+    pub(super) fn known(&mut self, url: &str, facts: UrlFacts) {
+        self.summary.urls += 1;
+        (self.visit)(url, facts);
+    }
+
+    /// The URL in a cell. A cell with none is counted as unreadable.
+    pub(super) fn url_in<'c>(&mut self, cell: &'c [u8]) -> Option<&'c str> {
+        let fault = match str::from_utf8(cell).map(str::trim) {
+            Ok(text) if !is_url(text) => "is no path or full URL",
+            Ok(text) if is_several(text) => "holds more than one value",
+            Ok(url) => return Some(url),
+            Err(_) => "is not UTF-8",
+        };
+        let text = String::from_utf8_lossy(cell);
+        let text = text.trim();
+        // A log in a format that is not recognised ends up here, and must not be quoted.
+        let may_be_logged = holds_address(text) || text.contains('?') && text.contains([' ', '\t', '"', '|']);
+        let shown = if may_be_logged { "text that may be from a log".to_owned() } else { code(text) };
+        self.unreadable(format!("{shown}, which {fault}"));
+        None
+    }
+
+    pub(super) fn cell(&mut self, cell: &[u8]) {
+        if let Some(url) = self.url_in(cell) {
+            self.url(url);
+        }
+    }
+
+    pub(super) fn unreadable(&mut self, what: String) {
+        self.summary.unreadable += 1;
+        if self.summary.unreadable == 1 {
+            self.summary.first_unreadable = what;
+        }
+    }
+
+    /// Takes what the page called `name` needs.
+    pub(super) fn needs(&mut self, name: &dyn Display, page: Document) {
+        if let Some(reading) = &mut self.reading
+            && let Err(problem) = reading.pages.add_page(page)
+        {
+            self.unread_page(name, &problem);
+        }
+    }
+
+    pub(super) fn unread_page(&mut self, name: &dyn Display, cause: &dyn Display) {
+        self.summary.unread_pages += 1;
+        if self.summary.unread_pages == 1 {
+            self.summary.first_unread_page = format!("{name}: {cause:#}");
+        }
+    }
+}
+
+pub fn is_url(text: &str) -> bool {
+    text.starts_with('/') || pattern::is_absolute_url(text)
+}
+
+/// A space may be part of a URL, but not a tab, a line end or a space before another URL.
+fn is_several(text: &str) -> bool {
+    !pattern::all_bytes(text.as_bytes(), |byte| byte > b' ')
+        && (text.contains(['\t', '\n', '\r'])
+            || text.split(' ').skip(1).any(|word| word.len() > 1 && is_url(word)))
+}

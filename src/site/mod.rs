@@ -1,0 +1,4 @@
+//! What is known of a site.
+
+pub mod pages;
+pub mod traffic;

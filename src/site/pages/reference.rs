@@ -1,0 +1,70 @@
+//! The kinds of URL that a page needs, and the crawlers that follow each.
+
+use crate::robots::crawlers::Crawler;
+
+/// Why a URL is needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Kind {
+    Stylesheet,
+    Script,
+    Preload,
+    /// A font or an image in CSS, which a page loads only if it uses that style.
+    StyleFile,
+    /// In the page or its JSON-LD, or an icon.
+    Image,
+    Video,
+    /// `ads.txt`, `app-ads.txt` or `assetlinks.json`.
+    PlatformFile,
+    /// `apple-app-site-association`.
+    AppleAppLinks,
+    OpenGraphImage,
+    TwitterImage,
+    Canonical,
+    Translation,
+    Redirect,
+}
+
+impl Kind {
+    pub fn is_followed_by(self, crawler: &Crawler) -> bool {
+        match self {
+            Self::Stylesheet | Self::Script | Self::Preload | Self::StyleFile => crawler.is_main_search(),
+            Self::Image => crawler.token() == "Googlebot-Image",
+            Self::Video => crawler.token() == "Googlebot-Video",
+            Self::PlatformFile => crawler.token() == "Googlebot",
+            Self::AppleAppLinks => crawler.token() == "Applebot",
+            Self::OpenGraphImage => crawler
+                .facts()
+                .is_some_and(|facts| facts.purpose == Some("social") && facts.obeys != Some("no")),
+            Self::TwitterImage => crawler.token() == "Twitterbot",
+            Self::Canonical | Self::Translation | Self::Redirect => crawler.purpose() == Some("search"),
+        }
+    }
+
+    /// Whether the crawler that follows it learns of it only from Googlebot's visit to the page.
+    pub(super) fn is_found_by_googlebot(self) -> bool {
+        matches!(self, Self::Image | Self::Video)
+    }
+
+    pub fn role(self) -> Role {
+        match self {
+            Self::OpenGraphImage | Self::TwitterImage => Role::Preview,
+            Self::Canonical | Self::Translation | Self::Redirect => Role::Target,
+            _ => Role::Asset,
+        }
+    }
+}
+
+/// The kinds that one check covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Asset,
+    Preview,
+    Target,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Reference {
+    pub kind: Kind,
+    /// A path with its query if it is on the host of the document that names it, and otherwise a full URL.
+    pub url: String,
+}

@@ -1,0 +1,12 @@
+//! Clicks from exports, and requests from access logs.
+
+mod activity;
+mod logged_url;
+mod request;
+
+mod user_agent;
+
+pub use activity::{Activity, Requests, Share, Tally};
+pub use logged_url::{LoggedUrl, holds_address};
+pub use request::{Request, Sender};
+pub use user_agent::{Claim, UserAgents};
