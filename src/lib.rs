@@ -42,6 +42,7 @@ mod checks;
 mod cli;
 mod common;
 mod config;
+mod edit;
 mod finding;
 mod preferences;
 #[cfg(test)]

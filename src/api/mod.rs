@@ -1,5 +1,6 @@
 //! The library's entry: text in, typed results out.
 
+pub mod editing;
 mod results;
 
 use std::sync::Arc;

@@ -1,5 +1,6 @@
 //! Hazards that show in the file, one function for each, named as its check.
 
+pub mod repository;
 mod agents;
 mod breadth;
 mod characters;

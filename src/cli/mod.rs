@@ -1,5 +1,6 @@
 //! The command line, and with it all I/O.
 
+mod crawl;
 mod args;
 mod commands;
 mod io;

@@ -1,0 +1,1 @@
+//! Reads a served site by following its links.

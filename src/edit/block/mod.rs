@@ -1,0 +1,1 @@
+//! Edits that give some URLs a verdict, and are proved to do nothing else.

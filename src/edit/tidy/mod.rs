@@ -1,0 +1,1 @@
+//! Shortens a file, and proves that it says the same.
