@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# publish-npm.sh FOLDER: publishes what npm/pack.mjs wrote there. After a failure, it can run again.
+# publish-npm.sh FOLDER: publishes what npm/pack.mts wrote there. After a failure, it can run again.
 set -euo pipefail
 cd "$1"
 

@@ -22,7 +22,11 @@ jobs:
         with:
           persist-credentials: false
       # Newer toolchains bring new lints, and this one proves `rust-version`.
-      - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
+      - run: rustup toolchain install 1.100 --profile default && rustup default 1.100
+      - uses: actions/setup-node@949feb2413d6458794dcd2491c4babbbce0c15c1 # v7.1.0
+        with:
+          node-version: 26
+          package-manager-cache: false
       - run: bash .ci/run
 
   action:

@@ -42,7 +42,7 @@ jobs:
           persist-credentials: false
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install --yes musl-tools
-      - run: rustup toolchain install 1.95 --profile minimal --target "$TARGET" && rustup default 1.95
+      - run: rustup toolchain install 1.100 --profile minimal --target "$TARGET" && rustup default 1.100
       - run: cargo build --profile dist --locked --target "$TARGET"
       - name: Try the binary
         run: '"$BINARY" check --offline --config examples/staging/robotslint.yaml'
@@ -57,7 +57,7 @@ jobs:
           # A static binary serves both C libraries.
           if [[ $RUNNER_OS == Linux ]]; then options+=(--compatibility manylinux_2_17 musllinux_1_1); fi
           pipx run --spec "$(grep -o '^maturin==[0-9.]*' .ci/requirements.txt)" maturin build "${options[@]}"
-      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+      - uses: actions/upload-artifact@cf430e030ddbb5b0abf93d22962f4752f3646cd9 # v7.0.2
         with:
           name: build-${{ matrix.target }}
           path: dist
@@ -72,17 +72,21 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+      - uses: actions/download-artifact@9000827ccba6bdab643e8b6fd33ac0654aef8333 # v8.0.2
         with:
           pattern: build-*
           merge-multiple: true
           path: dist
-      - run: node npm/pack.mjs dist tarballs
+      - uses: actions/setup-node@949feb2413d6458794dcd2491c4babbbce0c15c1 # v7.1.0
+        with:
+          node-version: 26
+          package-manager-cache: false
+      - run: node npm/pack.mts dist tarballs
       - name: Try the tarballs
         run: | # zizmor: ignore[adhoc-packages] these are the files that were just packed
           npm install --prefix "$RUNNER_TEMP" --offline ./tarballs/*.tgz ./tarballs/platforms/*-linux-x64-*.tgz
           "$RUNNER_TEMP/node_modules/.bin/robotslint" check --offline --config examples/staging/robotslint.yaml
-      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+      - uses: actions/upload-artifact@cf430e030ddbb5b0abf93d22962f4752f3646cd9 # v7.0.2
         with:
           name: npm
           path: tarballs
@@ -97,7 +101,7 @@ jobs:
     permissions:
       contents: write # to create the release
     steps:
-      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+      - uses: actions/download-artifact@9000827ccba6bdab643e8b6fd33ac0654aef8333 # v8.0.2
         with:
           pattern: build-*
           merge-multiple: true
@@ -121,12 +125,11 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      # Trusted publishing needs npm 11.5.1 or later.
-      - uses: actions/setup-node@48b55a011bda9f5d6aeb4c2d9c7362e8dae4041e # v6.4.0
+      - uses: actions/setup-node@949feb2413d6458794dcd2491c4babbbce0c15c1 # v7.1.0
         with:
-          node-version: 24
+          node-version: 26
           package-manager-cache: false
-      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+      - uses: actions/download-artifact@9000827ccba6bdab643e8b6fd33ac0654aef8333 # v8.0.2
         with:
           name: npm
           path: tarballs
@@ -141,7 +144,7 @@ jobs:
     permissions:
       id-token: write # for trusted publishing
     steps:
-      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+      - uses: actions/download-artifact@9000827ccba6bdab643e8b6fd33ac0654aef8333 # v8.0.2
         with:
           pattern: build-*
           merge-multiple: true

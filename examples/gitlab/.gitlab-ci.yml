@@ -1,6 +1,6 @@
 # Merge into your .gitlab-ci.yml. The deploy job needs `live` in robotslint.yaml.
 .robotslint:
-  image: rust:1.95
+  image: rust:1.100
   variables:
     ROBOTSLINT_REPOSITORY: https://github.com/OWNER/robotslint
   cache:

@@ -2,12 +2,8 @@
 // Runs the binary of this platform's package, and ends as the binary ends.
 "use strict";
 
-const { spawn } = require("node:child_process");
-const { constants } = require("node:os");
+const { spawnSync } = require("node:child_process");
 const platforms = require("./platforms.json");
-
-/** @type {NodeJS.Signals[]} */
-const FORWARDED_SIGNALS = ["SIGHUP", "SIGINT", "SIGTERM"];
 
 /**
  * Exits with robotslint's code for "could not check". An uncaught error would give 1, which means findings.
@@ -42,21 +38,17 @@ function findBinary() {
 }
 
 const binary = findBinary();
+const args = process.argv.slice(2);
 
-// Otherwise a job that is cancelled would end this process and leave the binary running.
-for (const signal of FORWARDED_SIGNALS) {
-  process.on(signal, () => child.kill(signal));
+try {
+  // The binary becomes this process, so signals and the exit code need no forwarding.
+  if (process.platform !== "win32") process.execve?.(binary, [binary, ...args]);
+
+  // Windows cannot replace a process, but there Node's children end when it does.
+  const { error, status } = spawnSync(binary, args, { stdio: "inherit" });
+  if (error) throw error;
+  process.exitCode = status ?? 2;
+} catch (error) {
+  const { message } = /** @type {Error} */ (error);
+  giveUp(`cannot run robotslint: ${message}`, "delete node_modules and install again");
 }
-
-const child = spawn(binary, process.argv.slice(2), { stdio: "inherit" });
-
-child.on("error", (error) => giveUp(`cannot run robotslint: ${error.message}`, "delete node_modules and install again"));
-
-child.on("exit", (code, signal) => {
-  process.exitCode = signal ? 128 + constants.signals[signal] : (code ?? 2);
-  // A shell stops a loop at Ctrl-C only if its child dies of the signal.
-  if (signal && FORWARDED_SIGNALS.includes(signal)) {
-    process.removeAllListeners(signal);
-    process.kill(process.pid, signal);
-  }
-});

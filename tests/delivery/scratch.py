@@ -1,9 +1,11 @@
 """Scratch folders and repositories, and the site that every trial checks."""
 
+import json
 import os
 import shutil
 import subprocess
 import tempfile
+import tomllib
 import unittest
 from pathlib import Path
 
@@ -11,6 +13,8 @@ PROJECT = Path(__file__).resolve().parents[2]
 TARGET = PROJECT / os.environ.get("CARGO_TARGET_DIR", "target")
 BINARY = Path(os.environ.get("ROBOTSLINT", TARGET / "release/robotslint")).resolve()
 TARGET_NAME = r"\w+-(?:unknown|apple|pc)-[\w-]+"
+CRATE = tomllib.loads((PROJECT / "Cargo.toml").read_text())["package"]
+NODE_VERSION = json.loads((PROJECT / "npm/package.json").read_text())["engines"]["node"].removeprefix(">=")
 
 GOOD = "User-agent: *\nDisallow: /cart/\n"
 BROKEN = GOOD + "Disallow: /products\n"

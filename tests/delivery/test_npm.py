@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from registry import Registry
-from scratch import BINARY, BROKEN, ENVIRONMENT, EXPECTATIONS, GOOD, PROJECT, SITE, TARGET_NAME
+from scratch import BINARY, BROKEN, ENVIRONMENT, EXPECTATIONS, GOOD, NODE_VERSION, PROJECT, SITE, TARGET_NAME
 from scratch import Trial, assert_it_does_the_job, run, write
 
 PLATFORMS = json.loads((PROJECT / "npm/launcher/platforms.json").read_text())
@@ -30,7 +30,7 @@ class Npm(Trial):
             run("bash", PROJECT / ".github/scripts/archive.sh", target, binary, folder / "archives")
         cls.registry = cls.enterClassContext(Registry(folder))
         cls.tarballs = folder / "tarballs"
-        run("node", PROJECT / "npm/pack.mjs", folder / "archives", cls.tarballs, env=cls.registry.variables)
+        run("node", PROJECT / "npm/pack.mts", folder / "archives", cls.tarballs, env=cls.registry.variables)
         cls.publish()
 
     @classmethod
@@ -51,6 +51,12 @@ class Npm(Trial):
         [tarball] = self.tarballs.glob("*.tgz")
         self.in_app("npm", "install", "--save-dev", "--ignore-scripts", *options, tarball)
 
+    def launcher_on(self, platform):
+        """The command that runs the launcher in a Node that poses as another system's."""
+        properties = json.dumps({"platform": {"value": platform}, "arch": {"value": "x64"}})
+        write(self.app, {"pose.js": f"Object.defineProperties(process, {properties});"})
+        return ["node", "--require=./pose.js", self.launcher]
+
     def test_the_release_workflow_builds_a_binary_for_each_package(self):
         built = re.findall(TARGET_NAME, (PROJECT / ".github/workflows/release.yml").read_text())
         self.assertEqual(list(PLATFORMS.values()), built)
@@ -62,6 +68,10 @@ class Npm(Trial):
             [(version, manifest)] = json.loads(package)["versions"].items()
             self.assertEqual(f"robotslint {version}\n", run(BINARY, "--version"))
             self.assertNotIn("scripts", manifest)
+
+    def test_the_launcher_asks_for_the_node_that_it_is_tried_with(self):
+        [manifest] = json.loads(self.registry.packages["robotslint"])["versions"].values()
+        self.assertEqual(manifest["engines"], {"node": f">={NODE_VERSION}"})
 
     def test_the_tarball_brings_one_binary_and_does_the_job(self):
         self.install()
@@ -88,7 +98,26 @@ class Npm(Trial):
         self.assertEqual((done.returncode, done.stderr), (1, ""))
         self.assertIn("/cart/a", done.stdout)
 
-    def test_a_signal_ends_the_binary_and_then_the_launcher(self):
+    def test_the_environment_passes_through(self):
+        self.install()
+        self.binary.write_text('#!/bin/sh\necho "$https_proxy"\n')
+        self.assertEqual(run(self.launcher, env={"https_proxy": "a=b"}), "a=b\n")
+
+    def test_on_windows_the_binary_runs_as_a_child(self):
+        self.install()
+        binary = self.app / "node_modules/@robotslint/win32-x64/robotslint.exe"
+        binary.parent.mkdir()
+        shutil.copy(BINARY, binary)
+        write(self.app, SITE | {"a b.txt": BROKEN})
+        launcher = self.launcher_on("win32")
+        self.in_app(*launcher, "check", "robots.txt")
+        self.assertIn("expectation-failed", self.in_app(*launcher, "check", "a b.txt", exits=1))
+        binary.write_text("#!/bin/sh\nkill -KILL $$\n")
+        self.in_app(*launcher, exits=2)
+        binary.chmod(0o644)
+        self.assertIn("cannot run robotslint", self.in_app(*launcher, exits=2))
+
+    def test_a_signal_to_the_launcher_leaves_no_binary_running(self):
         self.install()
         self.binary.write_text("#!/bin/sh\necho $$\nexec sleep 60\n")
         for sent in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
@@ -101,7 +130,7 @@ class Npm(Trial):
     def test_a_binary_that_is_killed_or_cannot_start_is_no_pass(self):
         self.install()
         self.binary.write_text("#!/bin/sh\nkill -KILL $$\n")
-        self.in_app(self.launcher, exits=128 + signal.SIGKILL)
+        self.in_app(self.launcher, exits=-signal.SIGKILL)
         self.binary.chmod(0o644)
         self.assertRegex(self.in_app(self.launcher, exits=2), r"\Aerror: cannot run robotslint: .*\nhelp: .*\n\Z")
 
@@ -111,6 +140,5 @@ class Npm(Trial):
 
     def test_an_unsupported_platform_is_named(self):
         self.install()
-        write(self.app, {"pose.js": 'Object.defineProperty(process, "platform", { value: "freebsd" });'})
-        log = self.in_app("node", "--require=./pose.js", self.launcher, exits=2)
+        log = self.in_app(*self.launcher_on("freebsd"), exits=2)
         self.assertRegex(log, r"\Aerror: robotslint has no npm package for freebsd-.*\nhelp: .*cargo install.*\n\Z")
