@@ -20,5 +20,5 @@
   id: robotslint-wheel
   description: Check the staged robots.txt against its expectations and against HEAD. Installs the published wheel.
   language: python
-  # pre-commit hands these to pip. pypi/backend.py reads the setting.
+  # pre-commit hands these to pip, and prek to uv. pypi/backend.py reads the setting.
   additional_dependencies: [--config-settings=robotslint=published]

@@ -18,8 +18,8 @@ class Packaging(Trial):
     def assert_it_does_the_job(self):
         assert_it_does_the_job(self.root / "bin/robotslint", self.scratch)
 
-    def assert_the_hook_guards_commits(self, hook, variables):
-        site = GuardedSite(self.scratch / "guarded", self.source, variables)
+    def assert_the_hook_guards_commits(self, hook, variables, manager="pre-commit"):
+        site = GuardedSite(self.scratch / manager, self.source, variables, manager)
         site.install(id=hook)
         site.commit(SITE)
         self.assertIn("undeclared-change", site.try_commit({"robots.txt": UNDECLARED}, 1))
@@ -51,7 +51,12 @@ class Packaging(Trial):
         for package in ("robotslint", self.source.folder):
             run(pip, "install", "--force-reinstall", package, env=only_these)
             self.assert_it_does_the_job()
-        self.assert_the_hook_guards_commits("robotslint-wheel", only_these | {"RUSTC": "false"})
+        # uv has no variable for pip's `--no-index`.
+        write(self.scratch, {"uv.toml": f"no-index = true\nfind-links = ['{wheels}']\n"})
+        no_build = only_these | {"UV_CONFIG_FILE": str(self.scratch / "uv.toml"), "RUSTC": "false"}
+        for manager in ("pre-commit", "prek"):
+            with self.subTest(manager):
+                self.assert_the_hook_guards_commits("robotslint-wheel", no_build, manager)
 
     def test_the_action_builds_itself_whatever_toolchain_the_site_asks_for(self):
         runner = Runner(self.scratch, server_url="", token="")
