@@ -4,13 +4,25 @@ set -euo pipefail
 # shellcheck source=action/runner.sh
 source "$GITHUB_ACTION_PATH/action/runner.sh"
 
+has_rust() {
+  local found
+  found=$(cargo --version 2>/dev/null | cut -d ' ' -f 2)
+  printf '%s\n' "$1" "$found" | sort -CV
+}
+
 binary=$BUILD_FOLDER/bin/robotslint
 if ! "$binary" --version 2>/dev/null; then
-  command -v cargo >/dev/null ||
-    give_up "there is no release to download and no cargo to build with; install Rust, or set the input 'binary'"
   # From here, the checked repository's toolchain file and cargo settings do not apply.
   cd "$GITHUB_ACTION_PATH"
-  cargo install --locked --force --path . --root "$BUILD_FOLDER" || give_up "the build failed; the log says why"
+  rust=$(crate_field rust-version)
+  cargo=(cargo)
+  if ! has_rust "$rust"; then
+    # The job's other steps keep their default toolchain.
+    rustup toolchain install "$rust" --profile minimal --no-self-update ||
+      give_up "there is no release to download, and a build needs Rust $rust or later; install it, or set the input 'binary'"
+    cargo=(rustup run "$rust" cargo)
+  fi
+  "${cargo[@]}" install --locked --force --path . --root "$BUILD_FOLDER" || give_up "the build failed; the log says why"
   set_output is-new true
 fi
 set_output binary "$binary"

@@ -32,8 +32,7 @@ esac
 # another action when they nest. A local action has no such path, so it is built as it stands.
 home='/_actions/([^/]+/[^/]+)/'
 if [[ -n $target && ${GITHUB_ACTION_PATH//\\//} =~ $home ]]; then
-  version=$(sed -n '/^\[package\]/,/^\[/s/^version = "\(.*\)".*/\1/p' "$GITHUB_ACTION_PATH/Cargo.toml")
-  release=$GITHUB_SERVER_URL/${BASH_REMATCH[1]}/releases/download/v$version
+  release=$GITHUB_SERVER_URL/${BASH_REMATCH[1]}/releases/download/v$(crate_field version)
   archive=robotslint-$target.tar.gz
   cd "$(mktemp -d "$RUNNER_TEMP/robotslint.XXXXXX")"
   if download "$archive"; then

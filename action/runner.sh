@@ -18,6 +18,11 @@ set_output() {
   printf '%s=%s\n' "$1" "$2" >>"$GITHUB_OUTPUT"
 }
 
+# A value from the table [package] of the action's Cargo.toml.
+crate_field() {
+  sed -n '/^\[package\]/,/^\[/s/^'"$1"' = "\(.*\)".*/\1/p' "$GITHUB_ACTION_PATH/Cargo.toml"
+}
+
 # An absolute path that programs outside Git Bash understand too.
 absolute() {
   local path=$1

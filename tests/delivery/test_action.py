@@ -4,13 +4,12 @@ import json
 import os
 import re
 import shutil
-import tomllib
 import unittest
 from pathlib import Path
 
 from forge import AUTHORIZATION, TOKEN, Forge
 from runner import ACTION, Runner
-from scratch import BINARY, BROKEN, EXPECTATIONS, GOOD, HARMLESS, PROJECT, SITE, TARGET_NAME, UNDECLARED
+from scratch import BINARY, BROKEN, CRATE, EXPECTATIONS, GOOD, HARMLESS, PROJECT, SITE, TARGET_NAME, UNDECLARED
 from scratch import Trial, copy_project, on_path, run, write
 
 
@@ -270,8 +269,21 @@ class Inputs(ActionTrial):
             self.assertEqual(re.findall(r"^\| `([\w-]+)` \|", table, re.MULTILINE), list(ACTION[part]))
 
 
+CARGO = """
+if [[ $1 == --version ]]; then echo "cargo $RUST (0000000 2026-01-01)" && exit; fi
+mkdir -p "${!#}/bin" && cp "$BUILT" "${!#}/bin/robotslint" && echo "$RUST" >>"$BUILDS"
+"""
+RUSTUP = """
+case $1 in
+  toolchain) touch "$RUNNER_TEMP/installed-$3" ;;
+  run) [[ -e $RUNNER_TEMP/installed-$2 ]] && RUST=$2 "${@:3}" ;;
+  *) exit 1 ;;
+esac
+"""
+
+
 class Installing(ActionTrial):
-    """cargo is a script that counts its calls here. test_packaging.py builds for real."""
+    """cargo and rustup are scripts that note their calls here. test_packaging.py builds for real."""
 
     def setUp(self):
         super().setUp()
@@ -279,14 +291,15 @@ class Installing(ActionTrial):
         self.home = copy_project(self.scratch / "_actions/owner/fork/some/branch")
         self.builds = self.scratch / "builds"
         self.builds.touch()
-        self.set_cargo(f'mkdir -p "${{!#}}/bin" && cp "{BINARY}" "${{!#}}/bin/robotslint" && echo >>"{self.builds}"')
+        self.set_program("cargo", CARGO)
+        self.set_program("rustup", RUSTUP)
+        self.runner.variables |= {"BUILT": str(BINARY), "BUILDS": str(self.builds), "RUST": CRATE["rust-version"] + ".0"}
         self.runner.variables |= on_path(self.scratch / "bin") | {"GITHUB_ACTION_PATH": str(self.home)}
-        version = tomllib.loads((PROJECT / "Cargo.toml").read_text())["package"]["version"]
-        self.release = f"/owner/fork/releases/download/v{version}"
+        self.release = f"/owner/fork/releases/download/v{CRATE['version']}"
 
-    def set_cargo(self, script):
-        write(self.scratch, {"bin/cargo": f"#!/usr/bin/env bash\n{script}\n"})
-        (self.scratch / "bin/cargo").chmod(0o755)
+    def set_program(self, name, script):
+        write(self.scratch / "bin", {name: f"#!/usr/bin/env bash\n{script}\n"})
+        (self.scratch / "bin" / name).chmod(0o755)
 
     def publish(self, target="x86_64-unknown-linux-musl"):
         binary, dist = shutil.copy(BINARY, self.scratch / "robotslint"), self.scratch / "dist"
@@ -296,7 +309,7 @@ class Installing(ActionTrial):
 
     def builds_after_a_job(self, exits=1):
         self.result = self.action(exits, binary="")
-        return len(self.builds.read_text())
+        return len(self.builds.read_text().split())
 
     def test_the_release_of_its_own_version_is_used(self):
         self.publish()
@@ -334,7 +347,21 @@ class Installing(ActionTrial):
         self.runner.variables["GITHUB_ACTION_PATH"] = str(self.home.rename(self.scratch / "local"))
         self.assertEqual((self.builds_after_a_job(), self.forge.requests), (1, []))
 
+    def test_rustup_brings_the_rust_that_the_build_needs_only_if_the_runner_has_an_older_one(self):
+        needed = CRATE["rust-version"]
+        for found, used in [("1.97.1", needed), ("", needed), (f"{needed}.0", f"{needed}.0"), ("1.1000.0", "1.1000.0")]:
+            with self.subTest(found):
+                shutil.rmtree(self.runner.cache, ignore_errors=True)
+                self.runner.variables["RUST"] = found
+                self.builds_after_a_job()
+                self.assertEqual(self.builds.read_text().split()[-1], used)
+
+    def test_a_runner_that_cannot_get_that_rust_is_told_its_version(self):
+        self.set_program("cargo", "exit 127")
+        self.set_program("rustup", "exit 127")
+        self.assertIn(f"needs Rust {CRATE['rust-version']} or later", self.action(2, binary="").summary)
+
     def test_a_failed_build_is_not_a_pass_and_is_not_cached(self):
-        self.set_cargo("exit 101")
+        self.runner.variables["BUILT"] = "/nowhere"
         self.assertIn("the build failed", self.action(2, binary="").summary)
         self.assertFalse(self.runner.cache.exists())
