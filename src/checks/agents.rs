@@ -1,39 +1,89 @@
 //! User-agent values that reach no crawler, or one that will not listen.
 
 use super::Context;
-use crate::common::words::code;
-use crate::finding::{Check, Diagnostic, Level};
+use crate::common::words::{self, code};
+use crate::finding::{Check, Diagnostic, Level, Safety};
 use crate::robots::crawlers::{self, Crawler, CrawlerList, NearMiss, STAR};
 use crate::robots::{Key, Line};
 
 /// A User-agent value that is not one product token.
 pub fn invalid_user_agent(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let value = cx.value_of(Key::UserAgent, line)?;
-    let (why, help) = if value.is_empty() {
-        ("is empty, so it names no crawler", "write `*` for every crawler")
-    } else if value.starts_with("Mozilla/") || value.contains('(') {
-        (
-            "is a whole User-Agent header, but crawlers look only for their own name",
-            "write the name alone, such as `Googlebot`",
-        )
-    } else if value.contains([',', ';'])
-        || value.split(' ').skip(1).any(|word| Crawler::named(word).facts().is_some())
-    {
-        (
-            "is a list, of which crawlers read the first name at most",
-            "give each crawler a User-agent line of its own",
-        )
+    let finding = |why: &str| {
+        cx.finding(Check::InvalidUserAgent, &line.span(), format!("{} {why}", code(cx.text(&line.span()))))
+    };
+    let rewritten = |finding: Diagnostic, names: &[&str]| {
+        let lines: Vec<String> = names.iter().map(|name| code(format!("User-agent: {name}"))).collect();
+        let finding = finding.help(format!("write {}", words::list(&lines, 4)));
+        cx.rewrite(finding, &line.value, names.join("\nUser-agent: "), Safety::Unsafe)
+    };
+    if value.is_empty() {
+        let help = "name a crawler, or write `*` for all of them";
+        return Some(finding("names no crawler, so the rules below it reach none").help(help));
+    }
+    if let Some(name) = value.strip_circumfix(QUOTES, QUOTES).filter(|name| !name.is_empty()) {
+        return Some(rewritten(finding("is in quotes, so no crawler finds its name there"), &[name]));
+    }
+    if let Some(names) = listed_names(&value) {
+        return Some(rewritten(finding("is a list, of which crawlers read the first name at most"), &names));
+    }
+    let is_header = value.starts_with("Mozilla/") || value.contains(['(', ',', ';']);
+    let finding = if is_header {
+        finding("holds more than a name, and a crawler looks only for its name")
     } else if value != STAR && value.contains('*') {
-        ("holds a wildcard, but `*` works only alone", "name each crawler in full")
-    } else if value.starts_with(['"', '\'']) {
-        ("is in quotes, so it names no crawler", "remove the quotes")
+        finding("holds a wildcard, but in a User-agent line `*` works only alone")
     } else {
         return None;
     };
-    Some(
-        cx.finding(Check::InvalidUserAgent, &line.span(), format!("{} {why}", code(cx.text(&line.span()))))
-            .help(help),
-    )
+    // Old lists of unwanted bots are full of such lines. Only a crawler that we know to miss one is worth a warning.
+    let meant = if is_header { named_in_header(&value) } else { matched_by_wildcard(&value) };
+    let is_missed = |crawler: &&Crawler| !has_own_group(cx, crawler);
+    let missed: Vec<&str> = meant.iter().filter(is_missed).map(Crawler::token).collect();
+    Some(match missed[..] {
+        [] => finding.level(Level::Note).help("write the crawler's name alone, or remove the line"),
+        [_] => rewritten(finding, &missed),
+        _ => finding
+            .help("give each crawler a User-agent line of its own; `robotslint crawlers` lists the names"),
+    })
+}
+
+const QUOTES: [char; 2] = ['"', '\''];
+
+fn is_name_character(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "-_.".contains(c)
+}
+
+fn is_known(name: &str) -> bool {
+    Crawler::named(name).facts().is_some()
+}
+
+fn has_own_group(cx: &Context<'_>, crawler: &Crawler) -> bool {
+    cx.robots.group_token(crawler) == Some(crawler.token())
+}
+
+/// The names in `a, b`. Spaces alone make a list only of known names, since `Yahoo! Slurp` is one crawler.
+fn listed_names(value: &str) -> Option<Vec<&str>> {
+    let names: Vec<&str> = value.split([',', ';', ' ', '\t']).filter(|name| !name.is_empty()).collect();
+    let is_list = names.iter().all(|&name| name == STAR || name.chars().all(is_name_character))
+        && (value.split([',', ';']).all(|piece| !piece.trim().contains([' ', '\t']))
+            || names.iter().filter(|name| is_known(name)).count() > 1);
+    (is_list && names.len() > 1).then_some(names)
+}
+
+/// The known crawler that sends this header. One that does not pose as a browser puts its name first.
+fn named_in_header(value: &str) -> Vec<Crawler> {
+    let searched = if value.starts_with("Mozilla/") { usize::MAX } else { 1 };
+    let mut names = value.split(|c| !is_name_character(c)).take(searched);
+    Vec::from_iter(names.find(|name| is_known(name)).map(Crawler::named))
+}
+
+/// The known crawlers that `Google*` or `*bot` was meant for.
+fn matched_by_wildcard(value: &str) -> Vec<Crawler> {
+    let part = value.trim_matches(['*', '.']).to_ascii_lowercase();
+    if is_known(&part) {
+        return vec![Crawler::named(&part)];
+    }
+    Crawler::catalogue().filter(|crawler| crawler.token().to_ascii_lowercase().contains(&part)).collect()
 }
 
 /// A slip for a crawler's name, or a name that is retired.
@@ -43,16 +93,21 @@ pub fn unknown_crawler(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let finding = |message| cx.finding(Check::UnknownCrawler, &line.value, message);
     match crawlers::near_miss(name)? {
         NearMiss::Misspelt(token) => {
+            let finding =
+                finding(format!("no crawler that we know is named {}; did you mean `{token}`?", code(name)));
             // Lists name every spelling; with the real one there too, nothing is lost.
-            let is_covered = cx.robots.group_token(&Crawler::named(token)) == Some(token);
-            let level = if is_covered { Level::Note } else { Level::Warning };
-            let message = format!("no crawler is named {}", code(name));
-            Some(finding(message).level(level).help(format!("did you mean `{token}`?")))
+            if has_own_group(cx, &Crawler::named(token)) {
+                let help = format!("remove the line, since `{token}` has one of its own");
+                return Some(finding.level(Level::Note).help(help));
+            }
+            let finding = finding.help(format!("write `User-agent: {token}`"));
+            Some(cx.rewrite(finding, &line.value, token.into(), Safety::Unsafe))
         }
         NearMiss::Retired(successor) => {
-            let help =
-                successor.map_or("it can be removed".into(), |token| format!("today's name is `{token}`"));
-            let message = format!("{} is no longer documented", code(name));
+            let help = successor.map_or("it does no harm, and can be removed".into(), |token| {
+                format!("if these rules are meant for its successor, name `{token}` too")
+            });
+            let message = format!("{} is a name that its operator no longer documents", code(name));
             Some(finding(message).level(Level::Note).help(help))
         }
     }
@@ -63,12 +118,12 @@ pub fn crawler_ignores_robots(cx: &Context<'_>) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for crawler in &cx.site.scope.crawlers {
         let may_ignore = crawler.facts().and_then(|facts| facts.obeys).is_some_and(|obeys| obeys != "yes");
-        if !may_ignore || cx.robots.group_token(crawler) != Some(crawler.token()) {
+        if !may_ignore || !has_own_group(cx, crawler) {
             continue;
         }
         let Some(agent) = cx.robots.agent_line(crawler) else { continue };
         if cx.robots.policy(crawler).rules().iter().any(|rule| rule.verdict.blocks()) {
-            let message = format!("{crawler} may not obey robots.txt, by its operator's own account");
+            let message = format!("the operator of {crawler} says that it may ignore robots.txt");
             let finding = cx
                 .finding(Check::CrawlerIgnoresRobots, &agent.value, message)
                 .help("to keep it out for certain, refuse it at the server or CDN");

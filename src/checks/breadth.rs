@@ -5,60 +5,69 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::neighbours::{self, LooseParameter};
-use super::{Context, SharedPolicy};
+use super::lookalike_urls::{self, LooseParameter};
+use super::{Context, SharedPolicy, quoted_rules};
 use crate::analysis::{Expectations, cuts_segment};
-use crate::common::file::Edit;
+use crate::common::file::Span;
 use crate::common::grouping;
-use crate::common::words::{self, code, count};
+use crate::common::words::{code, count};
 use crate::finding::{Check, Diagnostic, Level, Safety};
 use crate::robots::pattern::Dialect;
 use crate::robots::{Key, Policy, Robots, Rule, allows, is_open_prefix};
 
 /// A Disallow that ends inside a name, and so blocks longer names too.
 pub fn overbroad_prefix(cx: &Context<'_>) -> Vec<Diagnostic> {
-    let finding = |found: Overreach<'_>| {
-        let lines = narrower_rules(cx, &found.readers.policy, found.rule);
-        found
-            .finding(cx, Check::OverbroadPrefix)
-            .mark("matches every path that starts with these letters")
-            .help("block the folder and the page only")
-            .fix(Edit::new(found.rule.span.clone(), lines.join("\n")), Safety::Unsafe)
+    let finding = |found: BroadRule<'_>| {
+        let policy = &found.readers.policy;
+        let is_likely = lookalike_urls::common_word(policy.pattern(found.rule)).as_ref() == Some(&found.url);
+        let level = match found.basis {
+            Basis::MustAllow | Basis::KnownPages(_) => Level::Error,
+            Basis::Guess { is_new: true } if is_likely => Level::Error,
+            Basis::Guess { .. } if is_likely => Level::Warning,
+            Basis::Guess { .. } => Level::Note,
+        };
+        let finding = found
+            .finding(cx, Check::OverbroadPrefix, level)
+            .mark("matches every path that starts with these letters");
+        found.narrowed(cx, finding, &page_and_folder(cx, policy, found.rule))
     };
-    overreaches(cx, is_open_prefix).into_iter().map(finding).collect()
+    broad_rules(cx, is_open_prefix).into_iter().map(finding).collect()
 }
 
-/// The rules for the folder, the page and its queries, less those that the policy has.
-fn narrower_rules(cx: &Context<'_>, policy: &Policy, rule: &Rule) -> Vec<String> {
+/// The patterns for the folder, the page and its queries, less those that have a rule of their own.
+fn page_and_folder(cx: &Context<'_>, policy: &Policy, rule: &Rule) -> Vec<String> {
     let pattern = policy.pattern(rule);
-    let mut lines = Vec::new();
-    for ending in ["/", "$", "?"] {
-        let url = format!("{pattern}{}", ending.trim_end_matches('$'));
+    let is_missing = |ending: &&str| {
+        let url = format!("{pattern}{}", ending.trim_suffix('$'));
         let is_that_rule = |other: &Rule| policy.pattern(other).strip_prefix(pattern) == Some(ending);
-        if allows(policy.decide_among(&url, is_that_rule)) {
-            lines.push(format!("Disallow: {}{ending}", cx.robots.spell_value(rule)));
-        }
-    }
-    lines
+        policy.decide_among(&url, is_that_rule).is_none()
+    };
+    let path = cx.robots.spell_value(rule);
+    ["/", "$", "?"].into_iter().filter(is_missing).map(|ending| format!("{path}{ending}")).collect()
 }
 
 /// A Disallow in which a star runs into a word or a parameter's name.
 pub fn overbroad_wildcard(cx: &Context<'_>) -> Vec<Diagnostic> {
-    let finding = |found: Overreach<'_>| {
-        let finding = found.finding(cx, Check::OverbroadWildcard);
-        match LooseParameter::of(&cx.robots.spell_value(found.rule)) {
+    let finding = |found: BroadRule<'_>| {
+        let pattern = cx.robots.spell_value(found.rule);
+        let parameter = LooseParameter::of(&pattern);
+        let level = match found.basis {
+            Basis::MustAllow | Basis::KnownPages(_) => Level::Error,
+            Basis::Guess { is_new: true } if parameter.is_some() => Level::Warning,
+            Basis::Guess { .. } => Level::Note,
+        };
+        let finding = found.finding(cx, Check::OverbroadWildcard, level);
+        match parameter {
             Some(parameter) => {
-                let rules: Vec<String> =
-                    parameter.narrower().iter().map(|pattern| code(format!("Disallow: {pattern}"))).collect();
-                finding.mark("matches longer names too").help(format!("write {}", words::list(&rules, 2)))
+                found.narrowed(cx, finding.mark("matches longer parameter names too"), &parameter.narrower())
             }
             None => finding
                 .mark("matches inside words too")
-                .help("put `/` before the word, and `/`, `?` or `$` after it"),
+                .help("to match the whole word only, put `/` before it, and `/`, `?` or `$` after it"),
         }
     };
     let is_suspect = |pattern: &str| has_loose_word(pattern) || LooseParameter::of(pattern).is_some();
-    overreaches(cx, is_suspect).into_iter().map(finding).collect()
+    broad_rules(cx, is_suspect).into_iter().map(finding).collect()
 }
 
 fn has_loose_word(pattern: &str) -> bool {
@@ -68,53 +77,77 @@ fn has_loose_word(pattern: &str) -> bool {
     is_loose && !pattern.contains(['?', '&', '=']) && !literal.contains('.')
 }
 
-/// A rule that catches a URL which it was hardly meant for.
-struct Overreach<'a> {
+/// A rule that blocks a URL which it was hardly meant for.
+struct BroadRule<'a> {
     readers: &'a SharedPolicy,
     rule: &'a Rule,
-    catch: Catch,
-}
-
-#[derive(Clone)]
-struct Catch {
     url: String,
-    harm: Option<Harm>,
+    basis: Basis,
 }
 
-/// What makes a catch more than a hazard.
-#[derive(Clone)]
-struct Harm {
-    level: Level,
-    /// Words that follow the URL.
-    why: String,
+/// What shows that the URL is wanted.
+#[derive(Clone, Copy)]
+enum Basis {
+    MustAllow,
+    /// It is the first of so many.
+    KnownPages(usize),
+    /// Nothing: we made it up. The rule may be an undeclared change.
+    Guess {
+        is_new: bool,
+    },
 }
 
-impl Catch {
-    fn harmful(url: &str, level: Level, why: &str) -> Self {
-        Self { url: url.into(), harm: Some(Harm { level, why: why.into() }) }
+impl BroadRule<'_> {
+    fn finding(&self, cx: &Context<'_>, check: Check, level: Level) -> Diagnostic {
+        let (rule, url) = (code(cx.robots.spell(self.rule)), code(&self.url));
+        let blocked = match self.basis {
+            Basis::MustAllow => format!("{url}, which is listed under must-allow"),
+            Basis::KnownPages(1) => format!("{url}, a known page"),
+            Basis::KnownPages(pages) => format!("{url} and {}", count(pages - 1, "more known page")),
+            Basis::Guess { .. } => format!("a page such as {url}, if you have one"),
+        };
+        let finding = cx
+            .effect(
+                check,
+                self.rule,
+                &[&self.readers.crawlers[0]],
+                &self.url,
+                format!("{rule} also blocks {blocked}"),
+            )
+            .witness(self.readers.crawlers.clone(), &self.url)
+            .level(level);
+        match self.basis {
+            Basis::Guess { is_new: true } if level == Level::Error => {
+                finding.note("this is an error because the rule is new; once it is accepted, it is a warning")
+            }
+            _ => finding,
+        }
+    }
+
+    /// Advises `patterns` in place of the rule. On a guess there is no fix: `/message` may be there for `/messages`.
+    fn narrowed(&self, cx: &Context<'_>, finding: Diagnostic, patterns: &[String]) -> Diagnostic {
+        let value = &self.rule.value;
+        // The path may have been meant to go on past a `#`.
+        let is_cut_short = cx.robots.bytes().get(value.end) == Some(&b'#');
+        if patterns.is_empty() {
+            finding.help("remove this rule: the page and its folder have rules of their own")
+        } else if matches!(self.basis, Basis::Guess { .. }) || is_cut_short {
+            let rules = quoted_rules(Key::Disallow, patterns);
+            let otherwise = match finding.check {
+                Check::OverbroadPrefix => "; if you mean the longer names too, end the rule with `*`",
+                _ => "",
+            };
+            finding.help(format!("to block this name only, write {rules} instead{otherwise}"))
+        } else {
+            cx.rewrite_paths(finding, Key::Disallow, value, patterns)
+        }
     }
 }
 
-impl Overreach<'_> {
-    fn finding(&self, cx: &Context<'_>, check: Check) -> Diagnostic {
-        let Self { readers, rule, catch: Catch { url, harm } } = self;
-        let message = format!(
-            "{} also blocks {}{}",
-            code(cx.robots.spell(rule)),
-            code(url),
-            harm.as_ref().map_or("", |harm| &harm.why)
-        );
-        let agent = cx.robots.agent_line_above(&readers.crawlers[0], rule);
-        cx.finding(check, &rule.value, message)
-            .level(harm.as_ref().map_or(check.level(), |harm| harm.level))
-            .showing(agent.map(|line| cx.robots.place(line.span())))
-            .witness(readers.crawlers.clone(), url)
-    }
-}
-
-/// The Disallow rules with a suspect pattern that do catch a neighbour, each once.
-fn overreaches<'a>(cx: &'a Context<'_>, is_suspect: fn(&str) -> bool) -> Vec<Overreach<'a>> {
-    let harms = LazyCell::new(|| harms(cx));
+/// The Disallow rules with a suspect pattern that do block a longer name, each once.
+fn broad_rules<'a>(cx: &'a Context<'_>, is_suspect: fn(&str) -> bool) -> Vec<BroadRule<'a>> {
+    let wanted = LazyCell::new(|| wanted_urls(cx));
+    let new_rules = LazyCell::new(|| undeclared_new_rules(cx));
     let (mut found, mut seen) = (Vec::new(), HashSet::default());
     for readers in &cx.policies {
         let policy = &readers.policy;
@@ -124,19 +157,19 @@ fn overreaches<'a>(cx: &'a Context<'_>, is_suspect: fn(&str) -> bool) -> Vec<Ove
             if !is_suspect(pattern) || seen.contains(&rule.span.start) {
                 continue;
             }
-            let catch = match harms.get(&rule.value.start) {
-                Some(harm) if is_cut_by(pattern, &harm.url) => harm.clone(),
+            let (url, basis) = match wanted.get(&rule.value.start) {
+                Some(&WantedUrl { url, basis }) if is_cut_by(pattern, url) => (url.to_owned(), basis),
                 _ => {
-                    let Some(url) = caught_neighbour(policy, rule) else { continue };
+                    let Some(url) = blocked_lookalike(policy, rule) else { continue };
                     let whole = format!("{}*", pattern.trim_end_matches('*'));
                     if expectations.iter().any(|expectations| expectations.must_block(&whole)) {
                         continue;
                     }
-                    Catch { url, harm: None }
+                    (url, Basis::Guess { is_new: new_rules.contains(&rule.value.start) })
                 }
             };
             seen.insert(rule.span.start);
-            found.push(Overreach { readers, rule, catch });
+            found.push(BroadRule { readers, rule, url, basis });
         }
     }
     found
@@ -161,49 +194,52 @@ fn sound_disallows<'a>(cx: &'a Context<'_>, policy: &'a Policy) -> impl Iterator
     policy.rules().iter().filter(|rule| rule.verdict.blocks() && !cx.is_faulty(&rule.span))
 }
 
-/// A neighbour that is blocked by this rule and would be open without it.
-fn caught_neighbour(policy: &Policy, rule: &Rule) -> Option<String> {
+/// A made-up URL that is blocked by this rule and would be open without it.
+fn blocked_lookalike(policy: &Policy, rule: &Rule) -> Option<String> {
     let is_own = |other: &Rule| policy.identity(other) == policy.identity(rule);
     let is_caught = |url: &String| {
         policy.decide(url).is_some_and(is_own) && allows(policy.decide_among(url, |other| !is_own(other)))
     };
-    neighbours::of(policy.pattern(rule)).into_iter().find(is_caught)
+    lookalike_urls::of(policy.pattern(rule)).into_iter().find(is_caught)
 }
 
-/// The catches that are known to do harm, by where the rule's value starts.
-fn harms(cx: &Context<'_>) -> HashMap<usize, Catch> {
-    let mut harms = HashMap::default();
-    let baselines =
-        LazyCell::new(|| cx.site.pairs.iter().map(|pair| disallowed_values(&pair.old)).collect::<Vec<_>>());
-    for finding in cx.findings.iter().filter(|finding| Arc::ptr_eq(&finding.place.file, cx.robots.file())) {
-        let (Some(span), Some(example)) = (&finding.place.span, &finding.example) else { continue };
-        let pattern = Dialect::Google.encoded(cx.bytes(span));
-        let is_prefix = is_open_prefix(&pattern);
-        let parameter = LooseParameter::of(&pattern);
-        let is_new = || baselines.iter().any(|values| !values.contains(cx.bytes(span)));
-        match finding.check {
-            Check::ExpectationFailed
-                if parameter.is_some() || is_prefix && cuts_segment(&pattern, example) =>
-            {
-                harms.insert(span.start, Catch::harmful(example, Level::Error, ", which must be allowed"));
-            }
-            Check::UndeclaredChange if (is_prefix || parameter.is_some()) && is_new() => {
-                let Some(url) = neighbours::of(&pattern).into_iter().next() else { continue };
-                let level = if is_prefix { Level::Error } else { Level::Warning };
-                let why = "; it is new, and nothing declares that";
-                harms.entry(span.start).or_insert_with(|| Catch::harmful(&url, level, why));
-            }
-            _ => {}
+struct WantedUrl<'a> {
+    url: &'a str,
+    basis: Basis,
+}
+
+/// The findings of `check` at a rule of this file, each with the span of the rule's value.
+fn findings_at_rules<'a>(cx: &Context<'a>, check: Check) -> impl Iterator<Item = (&'a Span, &'a Diagnostic)> {
+    let file = cx.robots.file();
+    let findings =
+        cx.findings.iter().filter(move |found| found.check == check && Arc::ptr_eq(&found.place.file, file));
+    findings.filter_map(|finding| Some((finding.place.span.as_ref()?, finding)))
+}
+
+/// A known page or must-allow URL whose name a rule cuts, by where the rule's value starts.
+fn wanted_urls<'a>(cx: &Context<'a>) -> HashMap<usize, WantedUrl<'a>> {
+    let mut wanted = HashMap::default();
+    for (value, finding) in findings_at_rules(cx, Check::ExpectationFailed) {
+        let Some(url) = &finding.example else { continue };
+        let pattern = Dialect::Google.encoded(cx.bytes(value));
+        if LooseParameter::of(&pattern).is_some() || is_open_prefix(&pattern) && cuts_segment(&pattern, url) {
+            wanted.insert(value.start, WantedUrl { url, basis: Basis::MustAllow });
         }
     }
     for blocked in cx.evidence.blocked.values().rev().filter(|blocked| blocked.cut.count > 0) {
-        let why = match blocked.cut.count - 1 {
-            0 => ", a known page".to_owned(),
-            more => format!(" and {}", count(more, "more known page")),
-        };
-        harms.insert(blocked.rule.value.start, Catch::harmful(&blocked.cut.first, Level::Error, &why));
+        let basis = Basis::KnownPages(blocked.cut.count);
+        wanted.insert(blocked.rule.value.start, WantedUrl { url: &blocked.cut.first, basis });
     }
-    harms
+    wanted
+}
+
+/// Where the values start of the rules that some baseline lacks, and that nothing declares.
+fn undeclared_new_rules(cx: &Context<'_>) -> HashSet<usize> {
+    let baselines: Vec<_> = cx.site.pairs.iter().map(|pair| disallowed_values(&pair.old)).collect();
+    findings_at_rules(cx, Check::UndeclaredChange)
+        .filter(|(value, _)| baselines.iter().any(|values| !values.contains(cx.bytes(value))))
+        .map(|(value, _)| value.start)
+        .collect()
 }
 
 fn disallowed_values(robots: &Robots) -> HashSet<&[u8]> {
@@ -213,7 +249,7 @@ fn disallowed_values(robots: &Robots) -> HashSet<&[u8]> {
 
 /// A rule for `?name=` with none for `&name=`.
 pub fn query_parameter_gap(cx: &Context<'_>) -> Vec<Diagnostic> {
-    let mut findings = Vec::new();
+    let (mut findings, mut seen) = (Vec::new(), HashSet::default());
     for SharedPolicy { policy, crawlers } in &cx.policies {
         for rule in sound_disallows(cx, policy) {
             let Some((path, query)) = policy.pattern(rule).split_once('?') else { continue };
@@ -224,17 +260,23 @@ pub fn query_parameter_gap(cx: &Context<'_>) -> Vec<Diagnostic> {
             let page = path.trim_start_matches('/').replace('*', "example");
             let first = if name == "page" { "view" } else { "page" };
             let example = format!("/{page}?{first}=2&{name}=1");
-            if !allows(policy.decide(&example)) {
+            let later = format!("{path}?*&{name}=");
+            let would_lose = |allow: &Rule| policy.pattern(allow).len() >= later.len();
+            let winner = policy.decide(&example);
+            if !allows(winner) || winner.is_some_and(would_lose) || !seen.insert(rule.span.start) {
                 continue;
             }
             let message = format!(
-                "{} misses {}, where the parameter is not the first",
+                "{} matches only where {} is the first parameter, so it misses a URL such as {}",
                 code(cx.robots.spell(rule)),
+                code(name),
                 code(&example)
             );
+            let line = format!("Disallow: {later}");
             let finding = cx
                 .finding(Check::QueryParameterGap, &rule.value, message)
-                .help(format!("add {}", code(format!("Disallow: {path}?*&{name}="))))
+                .help(format!("add {}", code(&line)))
+                .fix(cx.insert_below(rule.span.start, &[line]), Safety::Unsafe)
                 .witness(crawlers.clone(), example);
             findings.push(finding);
         }

@@ -73,8 +73,12 @@ pub fn invisible_character(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> 
     let core: String =
         core.chars().map(|c| if is_fault(c) { mend(&c.to_string()) } else { c.to_string() }).collect();
     let mended = format!("{directive}: {core}").trim_end().to_owned();
-    let message =
-        format!("{} (U+{:04X}) spoils {}", look_alike(found)?.name, u32::from(found), code(&mended));
+    let message = format!(
+        "{} (U+{:04X}) keeps crawlers from reading this line as {}",
+        look_alike(found)?.name,
+        u32::from(found),
+        code(&mended)
+    );
     let place = span.start + at..span.start + at + found.len_utf8();
     let finding = cx
         .finding(Check::InvisibleCharacter, &place, message)
@@ -88,7 +92,8 @@ pub fn bad_encoding(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let value = cx.bytes(&line.value);
     (line.key.is_rule() && str::from_utf8(value).is_err()).then(|| {
         let message = format!(
-            "this rule is not UTF-8, so it matches only URLs that are encoded as {}",
+            "{} is not saved as UTF-8, so it matches only links that are written as {}",
+            code(cx.text(&line.span())),
             code(Dialect::Google.encoded(value))
         );
         cx.finding(Check::BadEncoding, &line.value, message)

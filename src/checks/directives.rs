@@ -2,8 +2,9 @@
 
 use super::Context;
 use crate::common::file::Edit;
-use crate::common::words::code;
-use crate::finding::{Check, Diagnostic, Safety};
+use crate::common::grouping;
+use crate::common::words::{code, count};
+use crate::finding::{Check, Diagnostic, Level, Safety};
 use crate::robots::crawlers::{Crawler, CrawlerList, STAR};
 use crate::robots::pattern;
 use crate::robots::{GOOGLE_LINE_LIMIT, Key, Line, MAIN_DIRECTIVES, intended, meant_directive};
@@ -22,38 +23,6 @@ pub fn is_extension(name: &[u8]) -> bool {
 
 fn is_well_formed(cx: &Context<'_>, line: &Line) -> bool {
     line.has_colon && is_one_of(&MAIN_DIRECTIVES, cx.bytes(&line.name))
-}
-
-/// A second directive on the line of another.
-pub fn glued_lines(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
-    let value = cx.bytes(&line.value);
-    let starts = memchr::memchr_iter(b':', value).filter_map(|colon| {
-        let before = value[..colon].trim_ascii_end();
-        let name = MAIN_DIRECTIVES.iter().find(|name| {
-            before
-                .len()
-                .checked_sub(name.len())
-                .is_some_and(|at| before[at..].eq_ignore_ascii_case(name.as_bytes()))
-        })?;
-        let start = before.len() - name.len();
-        // Wikis have paths such as `/Sitemap:Index`.
-        let stands_apart = value[..start].last().is_none_or(u8::is_ascii_whitespace);
-        (stands_apart || matches!(value.get(colon + 1), Some(b' ' | b'\t' | b'/' | b'*')))
-            .then_some(line.value.start + start)
-    });
-    let starts: Vec<usize> = starts.collect();
-    let second = *starts.first()?..line.value.end;
-    let lost = cx.text(&(second.start..starts.get(1).copied().unwrap_or(second.end)));
-    let message =
-        format!("{} is on the line of another directive, so crawlers do not see it", code(lost.trim()));
-    let bounds: Vec<usize> = [line.name.start].into_iter().chain(starts).chain([second.end]).collect();
-    let piece = |pair: &[usize]| {
-        cx.text(&(pair[0]..pair[1])).trim().trim_end_matches("\\n").trim_end_matches("\\r").to_owned()
-    };
-    let lines: Vec<String> = bounds.windows(2).map(piece).collect();
-    let finding =
-        cx.finding(Check::GluedLines, &second, message).help("give each directive a line of its own");
-    Some(cx.rewrite(finding, &line.span(), lines.join("\n"), Safety::Unsafe))
 }
 
 /// A directive with no colon after its name.
@@ -76,9 +45,9 @@ pub fn missing_colon(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let effect = if is_honoured {
         "Google reads it all the same, but other crawlers need not"
     } else if line.key.is_rule() {
-        "Google takes only what follows the colon in its path, and others pass over it"
+        "Google takes only what follows the colon in its path, and others ignore it"
     } else {
-        "crawlers pass over it"
+        "crawlers ignore it"
     };
     let message = format!("{} has no colon after its name; {effect}", code(&text));
     let finding = cx.finding(Check::MissingColon, &line.span(), message).help("add the colon");
@@ -97,24 +66,24 @@ pub fn misspelt_directive(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
         // Google matches keys by their start, so `Disallow-Training: /` closes the site.
         return (line.key != Key::Other).then(|| {
             let message = format!(
-                "Google reads {} as `{}`, and other crawlers pass over it",
+                "Google reads {} as `{}`, and other crawlers ignore the line",
                 code(&name),
                 line.key.name()
             );
             cx.finding(Check::MisspeltDirective, &line.name, message)
-                .help(format!("write `{}` if that is meant; else remove the line", line.key.name()))
+                .help(format!("write `{}` if you mean that; otherwise remove the line", line.key.name()))
         });
     };
     let is_honoured = line.key.name() == meant;
     let effect = if is_honoured {
         "Google honours it, but other crawlers need not"
     } else {
-        "crawlers pass over the line"
+        "crawlers ignore the line"
     };
     let finding = cx.finding(
         Check::MisspeltDirective,
         &line.name,
-        format!("{} is a misspelling of `{meant}`; {effect}", code(&name)),
+        format!("{} misspells `{meant}`; {effect}", code(cx.text(&line.span()))),
     );
     Some(
         finding.help(format!("write `{meant}`")).fix(
@@ -145,34 +114,48 @@ pub fn invalid_line(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     if !is_prose || is_blank() {
         return None;
     }
-    let help = match cx.bytes(&span) {
-        [b'/' | b'*', b'/' | b'*' | b' ', ..] => "start a comment with `#`",
-        [b'/' | b'*', ..] => "put `Disallow:` or `Allow:` before the path",
-        _ if is_url() => "if it is a sitemap, put `Sitemap:` before it",
-        _ => "remove it, or start it with `#` to make it a comment",
+    let text = cx.text(&span);
+    let message = format!("{} is not a directive, so crawlers ignore it", code(&text));
+    let finding = cx.finding(Check::InvalidLine, &span, message);
+    let prefix = |text: &str| Edit::new(span.start..span.start, text);
+    Some(match cx.bytes(&span) {
+        [b'/', b'/', b' ', ..] => finding.help("start a comment with `#`").fix(prefix("# "), Safety::Safe),
+        [b'/' | b'*', b'/' | b'*' | b' ', ..] => finding.help("if it is a comment, start it with `#`"),
+        [b'/' | b'*', ..] => finding.help("put `Disallow:` or `Allow:` before the path"),
+        _ if is_url() && text.to_ascii_lowercase().contains("sitemap") => {
+            finding.help("put `Sitemap:` before it").fix(prefix("Sitemap: "), Safety::Safe)
+        }
+        _ if is_url() => finding.help("if it is a sitemap, put `Sitemap:` before it; otherwise remove it"),
+        _ => finding.help("remove it, or start it with `#` to make it a comment"),
+    })
+}
+
+/// `ignored-directive` for Noindex and its kin. A file that has one tends to have many, so they are one finding.
+pub fn ignored_indexing(cx: &Context<'_>) -> Vec<Diagnostic> {
+    let is_indexing = |line: &&Line| {
+        line.key == Key::Other && is_one_of(&INDEXING, cx.bytes(&line.name)) && !cx.is_faulty(&line.span())
     };
-    let message = format!("{} is no directive, so crawlers pass over it", code(cx.text(&span)));
-    Some(cx.finding(Check::InvalidLine, &span, message).help(help))
+    let finding = |lines: Vec<&Line>| {
+        let others = match lines.len() - 1 {
+            0 => String::new(),
+            more => format!(" and {} like it", count(more, "more line")),
+        };
+        let message = format!("search engines ignore {}{others}", code(cx.text(&lines[0].span())));
+        let help = "remove it; say so in the page's robots meta tag or X-Robots-Tag header, and leave the page unblocked";
+        cx.finding(Check::IgnoredDirective, &lines[0].name, message).help(help)
+    };
+    let lines = cx.reading.lines.iter().filter(is_indexing);
+    grouping::by_key(lines, |line| cx.ignore_naming(Check::IgnoredDirective, line))
+        .into_iter()
+        .map(finding)
+        .collect()
 }
 
-/// A well-formed line that its readers do not act on.
-pub fn ignored_directive(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
-    if line.key != Key::Other {
+/// `ignored-directive` for a Crawl-delay whose crawlers do not support it. No edit would slow them, so it is a note.
+pub fn ignored_delay(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+    if line.key != Key::Other || !cx.bytes(&line.name).eq_ignore_ascii_case(b"Crawl-delay") {
         return None;
     }
-    let name = cx.bytes(&line.name);
-    if name.eq_ignore_ascii_case(b"Crawl-delay") {
-        return ignored_delay(cx, line);
-    }
-    if !is_one_of(&INDEXING, name) {
-        return None;
-    }
-    let message = format!("search engines ignore {} in robots.txt", code(cx.text(&line.name)));
-    let help = "use a robots meta tag or an X-Robots-Tag header, on a page that is not blocked";
-    Some(cx.finding(Check::IgnoredDirective, &line.name, message).help(help))
-}
-
-fn ignored_delay(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let mut readers = Vec::new();
     for agent in nearest_agents(cx, line) {
         let reader = cx.crawler_named_by(agent)?;
@@ -185,10 +168,11 @@ fn ignored_delay(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
         return None;
     }
     let crawlers = CrawlerList::of(&readers);
-    let message = format!("`Crawl-delay` has no effect on {crawlers}");
+    let message = format!("{} has no effect on {crawlers}", code(cx.text(&line.span())));
     let finding = cx
         .finding(Check::IgnoredDirective, &line.name, message)
-        .help("remove it; to slow a crawler down, answer 429 or 503 for a while");
+        .level(Level::Note)
+        .help("remove it; to slow a crawler down, have the server answer 429 or 503 for a while");
     Some(Diagnostic { crawlers, ..finding })
 }
 
@@ -219,14 +203,18 @@ fn all_ignore_delay(token: &str) -> bool {
 /// A key that no major crawler documents.
 pub fn unknown_directive(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let name = cx.bytes(&line.name);
-    if line.key != Key::Other
-        || is_extension(name)
-        || is_one_of(&MAIN_DIRECTIVES, name)
-        || is_one_of(&INDEXING, name)
-    {
-        return None;
+    let finding = |why: &str| {
+        cx.finding(Check::UnknownDirective, &line.name, format!("{} {why}", code(cx.text(&line.span()))))
+    };
+    if name.eq_ignore_ascii_case(b"Host") {
+        let why = "is obsolete: only Yandex read it, until 2018, and Bing's robots.txt tester rejects it";
+        return Some(
+            finding(why).help("remove the line, and redirect your other host names to the main one"),
+        );
     }
-    let message =
-        format!("{} is not a directive that the major crawlers document", code(cx.text(&line.name)));
-    Some(cx.finding(Check::UnknownDirective, &line.name, message))
+    let is_known = is_extension(name) || is_one_of(&MAIN_DIRECTIVES, name) || is_one_of(&INDEXING, name);
+    (line.key == Key::Other && !is_known).then(|| {
+        finding("is not a directive that any major crawler documents")
+            .help("unless you know of a crawler that reads it, remove it or start it with `#`")
+    })
 }

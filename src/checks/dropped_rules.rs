@@ -7,7 +7,7 @@ use crate::analysis::Expectations;
 use crate::common::file::Edit;
 use crate::common::grouping;
 use crate::common::words::{self, code};
-use crate::finding::{Check, Diagnostic, Fix, Safety};
+use crate::finding::{Check, Diagnostic, Fix, Level, Safety};
 use crate::preferences::{self, Preferences};
 use crate::prover::access;
 use crate::prover::{Region, every};
@@ -20,14 +20,14 @@ use crate::robots::{Key, Line, Policy, PolicyKey, Rule};
 const MOST_LOST: usize = 100;
 
 #[derive(Clone, Copy)]
-enum Lost {
+enum LineKind {
     Rules,
     Reservations,
 }
 
 /// The lines of `*` that a crawler's own group lacks.
 struct Loss {
-    kind: Lost,
+    kind: LineKind,
     /// As they should be typed.
     lines: Vec<String>,
     example: String,
@@ -35,11 +35,12 @@ struct Loss {
 }
 
 /// A crawler with a group of its own, and what that costs it.
-struct Loser<'a> {
+struct NamedCrawler<'a> {
     crawler: &'a Crawler,
     agent: &'a Line,
     /// Its position among the losses, which crawlers share.
     loss: usize,
+    level: Level,
 }
 
 /// A named group that opens URLs which `*` blocks, or lacks its reservations.
@@ -50,50 +51,68 @@ pub fn group_drops_rules(cx: &Context<'_>) -> Vec<Diagnostic> {
             && crawler.falls_back_to_star()
             && robots.group_token(crawler) == Some(crawler.token())
     };
-    let named = cx.policies.iter().flat_map(|shared| shared.crawlers.iter()).filter(has_own_group);
-    let classes = grouping::by_key(named, |crawler| {
+    let with_group = cx.policies.iter().flat_map(|shared| shared.crawlers.iter()).filter(has_own_group);
+    let classes = grouping::by_key(with_group, |crawler| {
         (robots.policy_key(crawler), Expectations::membership(config, crawler, robots))
     });
-    let (mut losses, mut losers) = (Vec::new(), Vec::new());
+    let (mut losses, mut named) = (Vec::new(), Vec::new());
     let mut reservations = ReservationSearch::default();
     for class in classes {
         for loss in [lost_rules(cx, class[0]), reservations.lost_by(cx, class[0])].into_iter().flatten() {
             for &crawler in &class {
                 let Some(agent) = robots.agent_line(crawler) else { continue };
-                losers.push(Loser { crawler, agent, loss: losses.len() });
+                named.push(NamedCrawler {
+                    crawler,
+                    agent,
+                    loss: losses.len(),
+                    level: level_for(cx, crawler),
+                });
             }
             losses.push(loss);
         }
     }
-    let alike = grouping::by_key(losers, |loser| {
-        (&losses[loser.loss].lines, cx.ignore_naming(Check::GroupDropsRules, loser.agent))
+    let alike = grouping::by_key(named, |one| {
+        (&losses[one.loss].lines, one.level, cx.ignore_naming(Check::GroupDropsRules, one.agent))
     });
-    alike.iter().map(|losers| finding(cx, losers, &losses)).collect()
+    alike.iter().map(|named| finding(cx, named, &losses)).collect()
 }
 
-fn finding(cx: &Context<'_>, losers: &[Loser<'_>], losses: &[Loss]) -> Diagnostic {
-    let loss = &losses[losers[0].loss];
-    let crawlers = CrawlerList::of(losers.iter().map(|loser| loser.crawler));
+/// Crawlers for previews, adverts and tools are often let in on purpose.
+fn level_for(cx: &Context<'_>, crawler: &Crawler) -> Level {
+    let is_indexer =
+        |crawler: &Crawler| matches!(crawler.purpose(), Some("search" | "ai-search" | "ai-training"));
+    // `Yandex` is no crawler's own name, but YandexBot reads that group.
+    let reads_group = |reader: &Crawler| {
+        cx.robots.group_token(reader).is_some_and(|token| token.eq_ignore_ascii_case(crawler.token()))
+    };
+    let is_named_by =
+        |reader: &Crawler| reader.chain().any(|token| token.eq_ignore_ascii_case(crawler.token()));
+    let has_indexer = Crawler::catalogue()
+        .any(|reader| is_indexer(&reader) && is_named_by(&reader) && reads_group(&reader));
+    if has_indexer { Level::Warning } else { Level::Note }
+}
+
+fn finding(cx: &Context<'_>, named: &[NamedCrawler<'_>], losses: &[Loss]) -> Diagnostic {
+    let loss = &losses[named[0].loss];
+    let crawlers = CrawlerList::of(named.iter().map(|one| one.crawler));
     let lines: Vec<String> = loss.lines.iter().map(code).collect();
     let lost =
         if lines.len() > MOST_LOST { format!("{} and many more", lines[0]) } else { words::list(&lines, 3) };
-    let example = code(&loss.example);
-    let (effect, help) = match loss.kind {
-        Lost::Rules => (
-            format!("may fetch {example}"),
-            "repeat the rules in this group, or list the URLs under must-allow",
-        ),
-        Lost::Reservations => (
-            format!("may fetch {example} without its reservation"),
-            "repeat the line in this group, or state another preference there",
-        ),
+    let help = match loss.kind {
+        LineKind::Rules => {
+            "repeat the missing rules here; if you mean to open those URLs, list them under must-allow"
+        }
+        LineKind::Reservations => "repeat the missing line here, or state another preference here",
     };
-    let message = format!("{crawlers} {effect}, since a named group replaces `*` and this one lacks {lost}");
+    let message = format!(
+        "{crawlers} will not see {lost}: a crawler with a User-agent line of its own skips everything under `User-agent: *`"
+    );
     let mut finding = cx
-        .finding(Check::GroupDropsRules, &losers[0].agent.span(), message)
-        .mark("this crawler no longer reads `*`")
+        .finding(Check::GroupDropsRules, &named[0].agent.span(), message)
+        .level(named[0].level)
+        .mark("this crawler reads only the lines under its own name")
         .help(help);
-    let classes = losers.chunk_by(|a, b| a.loss == b.loss);
+    let classes = named.chunk_by(|a, b| a.loss == b.loss);
     let edits: Vec<Edit> = classes.filter_map(|class| losses[class[0].loss].edit.clone()).collect();
     if !edits.is_empty() {
         finding.fix = Some(Fix { edits, safety: Safety::Unsafe });
@@ -134,7 +153,7 @@ fn lost_rules(cx: &Context<'_>, crawler: &Crawler) -> Option<Loss> {
     let example = example?;
     let edit = if lost.len() > MOST_LOST { None } else { copy_into_group(cx, crawler, &star, &lost, &kept) };
     Some(Loss {
-        kind: Lost::Rules,
+        kind: LineKind::Rules,
         lines: lost.iter().map(|rule| cx.robots.spell(rule)).collect(),
         example,
         edit,
@@ -189,7 +208,7 @@ fn lost_reservations(
     // Beside lines of its own, a copy could overrule what the group states on purpose.
     let copies: Vec<String> = star.lines().iter().map(ToString::to_string).collect();
     let edit = if own.lines().is_empty() { append_to_group(cx, crawler, &copies) } else { None };
-    Some(Loss { kind: Lost::Reservations, lines, example: example?, edit })
+    Some(Loss { kind: LineKind::Reservations, lines, example: example?, edit })
 }
 
 /// Copies the lost rules with the Allow rules that are exceptions to them.

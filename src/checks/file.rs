@@ -57,7 +57,7 @@ fn bad_encoding(file: &Arc<File>) -> Option<Diagnostic> {
 fn not_robots_txt(file: &Arc<File>) -> Option<Diagnostic> {
     let foreign = robots::foreign_format(file)?;
     let message = format!(
-        "this is {}, not robots.txt; crawlers pass over all but whole lines that are directives",
+        "this is {}, not a robots.txt, so crawlers ignore all of it but any line that happens to be a directive",
         foreign.what
     );
     let help = "put plain text here, one directive a line; a catch-all route or a rich-text editor is the usual cause";
@@ -82,7 +82,7 @@ pub fn misplaced_file(file: &Arc<File>, why: &str) -> Diagnostic {
         Place::whole(file),
         format!("crawlers will not read {}: {why}", code(&file.name)),
     )
-    .help("they ask only for `/robots.txt`, in lower case, at the root of the host")
+    .help("publish it as `/robots.txt`, in lower case, at the root of the site: crawlers ask for no other")
 }
 
 /// A conflict marker that git left behind.

@@ -1,6 +1,5 @@
-//! Hazards that show in the file, one function for each, named as its check.
+//! All code that makes a finding. Each lint is one function, named as its check.
 
-pub mod repository;
 mod agents;
 mod breadth;
 mod characters;
@@ -8,19 +7,23 @@ mod delay;
 mod directives;
 mod dropped_rules;
 mod file;
+mod glued;
 mod groups;
 mod known_pages;
+mod lookalike_urls;
 mod needs;
-mod neighbours;
 mod noindex;
 mod preferences;
+pub mod repository;
 mod shadow;
 mod site_blocked;
 mod sitemaps;
+mod unmatchable;
 mod usual_assets;
 mod values;
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -33,7 +36,7 @@ pub use sitemaps::{SitemapLine, sitemap_lines};
 
 use crate::analysis::{Evidence, Pair, Site};
 use crate::common::file::{Edit, Span};
-use crate::common::grouping;
+use crate::common::{grouping, words};
 use crate::finding::{Age, Check, Diagnostic, Safety};
 use crate::prover::Prover;
 use crate::prover::access;
@@ -49,18 +52,18 @@ type FileLint = fn(&Context<'_>) -> Vec<Diagnostic>;
 const LINE_FAULTS: &[LineLint] = &[
     file::merge_conflict,
     characters::invisible_character,
-    directives::glued_lines,
+    glued::glued_lines,
     directives::missing_colon,
     directives::misspelt_directive,
     directives::invalid_line,
-    values::rule_never_matches,
+    unmatchable::rule_never_matches,
     values::stray_syntax,
 ];
 
 /// Run on each line that has no fault.
 const LINE_LINTS: &[LineLint] = &[
     characters::bad_encoding,
-    directives::ignored_directive,
+    directives::ignored_delay,
     directives::unknown_directive,
     values::invalid_value,
     values::regex_syntax,
@@ -76,6 +79,8 @@ const LINE_LINTS: &[LineLint] = &[
 const FILE_LINTS: &[FileLint] = &[
     file::byte_order_mark,
     file::file_too_large,
+    glued::agents_in_comments,
+    directives::ignored_indexing,
     groups::rule_outside_group,
     groups::merged_groups,
     dropped_rules::group_drops_rules,
@@ -155,6 +160,18 @@ pub fn of_section(site: &Site<'_>, served: &Robots) -> Vec<Diagnostic> {
     findings.into_iter().map(|finding| finding.note(SECTION_NOTE)).collect()
 }
 
+/// `` `Disallow: /a` and `Disallow: /b` ``.
+fn quoted_rules(key: Key, paths: &[String]) -> String {
+    let rules: Vec<String> =
+        paths.iter().map(|path| words::code(format!("{}: {path}", key.name()))).collect();
+    words::list(&rules, 4)
+}
+
+/// Whether a pattern holds nothing but slashes and stars. No guess may lead to such a rule.
+fn is_whole_site(pattern: &str) -> bool {
+    pattern.trim_matches(['/', '*']).is_empty()
+}
+
 /// What every lint is given.
 struct Context<'a> {
     site: &'a Site<'a>,
@@ -168,6 +185,8 @@ struct Context<'a> {
     /// Where the lines with a fault start.
     faulty: HashSet<usize>,
     policies: Vec<SharedPolicy>,
+    /// The hosts of the Sitemap lines, which hint at the site's own.
+    sitemap_hosts: OnceCell<HashSet<String>>,
     /// For proofs that only give advice: if it runs out, the lint stays silent.
     advisor: Prover,
 }
@@ -219,6 +238,7 @@ impl<'a> Context<'a> {
             findings,
             faulty: HashSet::default(),
             policies: distinct_policies(site, robots),
+            sitemap_hosts: OnceCell::new(),
             advisor: Prover::default(),
         }
     }
@@ -291,6 +311,12 @@ impl<'a> Context<'a> {
             Ok(_) => diagnostic.fix(Edit::new(span.clone(), text), safety),
             Err(_) => diagnostic,
         }
+    }
+
+    /// Advises `paths` in place of the path of a rule, each on a line of its own.
+    fn rewrite_paths(&self, diagnostic: Diagnostic, key: Key, path: &Span, paths: &[String]) -> Diagnostic {
+        let diagnostic = diagnostic.help(format!("write {}", quoted_rules(key, paths)));
+        self.rewrite(diagnostic, path, paths.join(&format!("\n{}: ", key.name())), Safety::Unsafe)
     }
 
     /// Adds lines below the one that holds `offset`.

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::Context;
 use crate::common::words::code;
-use crate::finding::{Check, Diagnostic};
+use crate::finding::{Check, Diagnostic, Safety};
 use crate::preferences::{self, Fault, SignalLine, Spelling};
 use crate::prover::access::Access;
 use crate::robots::{Line, PolicyKey};
@@ -14,10 +14,15 @@ pub fn invalid_preference(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let SignalLine { spelling, fault, .. } = SignalLine::read(cx.robots, line)?;
     let (name, text) = (spelling.name(), code(cx.text(&line.span())));
     let (message, help) = match fault? {
-        Fault::Label { written, meant } => (
-            format!("{} is no label of {name}, so that preference is void", code(written)),
-            format!("write {}", code(spelling.label(&meant))),
-        ),
+        Fault::Label { written, meant } => {
+            let meant = spelling.label(&meant).to_string();
+            let message = format!("{name} has no preference named {}, so crawlers ignore it", code(&written));
+            let finding = cx
+                .finding(Check::InvalidValue, &line.span(), message)
+                .help(format!("write {}", code(&meant)));
+            let mended = cx.text(&line.value).replacen(&format!("{written}="), &format!("{meant}="), 1);
+            return Some(cx.rewrite(finding, &line.value, mended, Safety::Unsafe));
+        }
         Fault::Value { label, written } => {
             let key = spelling.label(&label);
             let pairs: Vec<String> =
@@ -25,12 +30,12 @@ pub fn invalid_preference(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
             let problem =
                 if written.is_empty() { "no value".into() } else { format!("the value {}", code(written)) };
             (
-                format!("`{key}` has {problem}, which is void in {name}"),
+                format!("`{key}` has {problem}, which {name} does not define, so crawlers ignore it"),
                 format!("write {}", pairs.join(" or ")),
             )
         }
         Fault::Dictionary => (
-            format!("{text} is malformed, so every preference on the line is void"),
+            format!("{text} is malformed, so crawlers ignore every preference on the line"),
             "write lower-case pairs with no space around `=`, such as `search=y, train-ai=n`".into(),
         ),
         Fault::Pair => {
@@ -39,7 +44,7 @@ pub fn invalid_preference(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
                 Spelling::ContentUsage => "search=y, train-ai=n",
             };
             (
-                format!("{text} is malformed, so crawlers may pass over it"),
+                format!("{text} is malformed, so crawlers may ignore it"),
                 format!("write pairs such as `{pairs}`"),
             )
         }
@@ -62,14 +67,16 @@ pub fn ignored_preferences(cx: &Context<'_>) -> Vec<Diagnostic> {
         let agent =
             cx.reading.group_at(start).map(|group| &cx.reading.lines[cx.reading.groups[group].lines.start]);
         let why = match agent {
-            Some(agent) => format!("the group of {} may fetch nothing", code(cx.text(&agent.value))),
+            Some(agent) => {
+                format!("it stands under {}, which may fetch nothing", code(cx.text(&agent.span())))
+            }
             None => "it has no User-agent line above it".into(),
         };
         let message = format!("{} applies to no URL, since {why}", code(cx.text(&line.span())));
         let finding = cx
             .finding(Check::IgnoredDirective, &line.span(), message)
             .showing(agent.map(|agent| cx.robots.place(agent.span())))
-            .help("put it in each group that may fetch pages, or remove it");
+            .help("move it below each User-agent line whose crawler may fetch pages, or remove it");
         findings.push(finding);
     }
     findings

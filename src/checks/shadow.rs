@@ -7,7 +7,7 @@ use crate::common::file::Edit;
 use crate::common::words::code;
 use crate::finding::{Check, Diagnostic, Safety};
 use crate::prover::Region;
-use crate::robots::{Policy, Rule};
+use crate::robots::{Key, Policy, Rule};
 
 /// Runs the three checks on dead rules in one pass, since a rule gets at most one of them.
 pub fn dead_rules(cx: &Context<'_>) -> Vec<Diagnostic> {
@@ -18,11 +18,11 @@ pub fn dead_rules(cx: &Context<'_>) -> Vec<Diagnostic> {
         // Of two rules that make each other needless, only one may go.
         let mut gone = vec![false; policy.rules().len()];
         for rule in policy.rules().iter().rev() {
-            let finding = match Defeat::of(policy, rule) {
-                Some(defeat) if policy.pattern(defeat.winner) == policy.pattern(rule) => {
-                    Some(conflicting_rules(cx, rule, defeat.winner))
+            let finding = match Override::of(policy, rule) {
+                Some(overriding) if policy.pattern(overriding.winner) == policy.pattern(rule) => {
+                    Some(conflicting_rules(cx, rule, overriding.winner))
                 }
-                Some(defeat) => Some(overridden_rule(cx, rule, &defeat)),
+                Some(overriding) => Some(overridden_rule(cx, policy, rule, &overriding)),
                 None => {
                     let finding = redundant_rule(cx, policy, rule, &gone);
                     gone[rule.id] = finding.is_some();
@@ -40,16 +40,16 @@ pub fn dead_rules(cx: &Context<'_>) -> Vec<Diagnostic> {
 }
 
 /// How a rule loses its every URL to a stronger, opposite one.
-struct Defeat<'a> {
+struct Override<'a> {
     winner: &'a Rule,
     length: usize,
     winning_length: usize,
 }
 
-impl<'a> Defeat<'a> {
+impl<'a> Override<'a> {
     fn of(policy: &'a Policy, rule: &Rule) -> Option<Self> {
         let index = policy.index();
-        let mut defeat = None;
+        let mut overriding = None;
         for rank in policy.ranks_of(rule) {
             let winning_rank = index.first_match(index.glob(rank), rank, |_| true)?;
             let winner = policy.rule_at(winning_rank);
@@ -57,39 +57,58 @@ impl<'a> Defeat<'a> {
                 return None;
             }
             let (length, winning_length) = (policy.length_at(rank), policy.length_at(winning_rank));
-            defeat.get_or_insert(Self { winner, length, winning_length });
+            overriding.get_or_insert(Self { winner, length, winning_length });
         }
-        defeat
+        overriding
     }
 }
 
 /// One pattern under both Allow and Disallow.
 fn conflicting_rules(cx: &Context<'_>, loser: &Rule, winner: &Rule) -> Diagnostic {
     let message = format!(
-        "{} has no effect, since {} wins the tie whatever their order",
+        "{} has no effect, since {} has the same path, and Allow wins whatever their order",
         code(cx.robots.spell(loser)),
         code(cx.robots.spell(winner))
     );
     cx.finding(Check::ConflictingRules, &loser.value, message)
         .label(cx.robots.place(winner.value.clone()), "this wins")
         .caused_by([loser, winner].map(|rule| cx.robots.place(rule.value.clone())))
-        .help("keep the one that is meant")
+        .help("remove the one that you do not mean")
 }
 
 /// A rule whose every URL goes to a stronger, opposite one.
-fn overridden_rule(cx: &Context<'_>, rule: &Rule, defeat: &Defeat<'_>) -> Diagnostic {
-    let Defeat { winner, length, winning_length } = *defeat;
+fn overridden_rule(cx: &Context<'_>, policy: &Policy, rule: &Rule, overriding: &Override<'_>) -> Diagnostic {
+    let Override { winner, length, winning_length } = *overriding;
     let why = if length == winning_length { "Allow wins a tie" } else { "the longer rule wins" };
     let text = cx.robots.spell(rule);
     let message = format!("{} always loses to {}, since {why}", code(&text), code(cx.robots.spell(winner)));
-    // Stars add length, and beside another star or at an open end they match nothing new.
-    let stars = "*".repeat(winning_length - length + usize::from(rule.verdict.blocks()));
-    let at = if text.ends_with('$') { text.rfind('*').unwrap_or(text.len() - 1) } else { text.len() };
-    let longer = code([&text[..at], &stars, &text[at..]].concat());
-    cx.finding(Check::OverriddenRule, &rule.value, message)
+    let finding = cx
+        .finding(Check::OverriddenRule, &rule.value, message)
         .mark(format!("length {length}"))
-        .label(cx.robots.place(winner.value.clone()), format!("length {winning_length}"))
-        .help(format!("remove it, or lengthen it so that it wins: {longer}"))
+        .label(cx.robots.place(winner.value.clone()), format!("length {winning_length}"));
+
+    let is_listed = |other: &Rule| other.verdict.allows() && !policy.is_blanket(other);
+    if rule.verdict.blocks() && policy.is_blanket(rule) && policy.rules().iter().any(is_listed) {
+        let help = format!(
+            "{} opens the whole site; to open only the home page, write `Allow: /$` in its place",
+            code(cx.robots.spell(winner))
+        );
+        return cx.rewrite_paths(finding, Key::Allow, &winner.value, &["/$".into()]).help(help);
+    }
+    // Of two rules for the same URLs, one loses however long they are.
+    let stem = |rule| policy.pattern(rule).trim_end_matches('*');
+    if policy.is_blanket(rule) || stem(rule) == stem(winner) {
+        return finding.help("both match the same URLs: remove the one that you do not mean");
+    }
+    // Stars add length, and beside another star or at an open end they match nothing new.
+    let Some(at) = (if text.ends_with('$') { text.rfind('*') } else { Some(text.len()) }) else {
+        return finding.help("remove it, or narrow the other rule");
+    };
+    let stars = "*".repeat(winning_length - length + usize::from(rule.verdict.blocks()));
+    let longer = [&text[..at], &stars, &text[at..]].concat();
+    let finding =
+        finding.help(format!("to make it win, lengthen it to {}; otherwise remove it", code(&longer)));
+    cx.rewrite(finding, &rule.span, longer, Safety::Unsafe)
 }
 
 /// A rule whose removal changes no verdict.
@@ -115,13 +134,11 @@ fn redundant_rule(cx: &Context<'_>, policy: &Policy, rule: &Rule, gone: &[bool])
             return None;
         }
     }
-    let finding = cx.finding(
-        Check::RedundantRule,
-        &rule.value,
-        format!("removing {} would change no verdict", code(cx.robots.spell(rule))),
-    );
+    let message =
+        format!("{} has no effect: without it, the same URLs are blocked", code(cx.robots.spell(rule)));
+    let finding = cx.finding(Check::RedundantRule, &rule.value, message).help("remove it");
     Some(match index.first_match(first_glob, index.len(), stays).map(|rank| policy.rule_at(rank)) {
-        Some(cover) => finding.label(cx.robots.place(cover.value.clone()), "this decides the same URLs"),
+        Some(cover) => finding.label(cx.robots.place(cover.value.clone()), "this covers its URLs"),
         None => finding.mark("nothing blocks these URLs"),
     })
 }

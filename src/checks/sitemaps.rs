@@ -7,7 +7,7 @@ use crate::analysis::Site;
 use crate::common::address::{self, Network};
 use crate::common::file::Place;
 use crate::common::words::{code, list};
-use crate::finding::{Check, Diagnostic};
+use crate::finding::{Check, Diagnostic, Safety};
 use crate::robots::crawlers::{Crawler, MAIN_SEARCH};
 use crate::robots::pattern::{self, Dialect};
 use crate::robots::{Key, Line, Robots};
@@ -46,7 +46,9 @@ pub fn sitemap_invalid(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
         || pattern::split_url(&value).1.trim_start_matches('/').starts_with("http:");
     let why = match Url::parse(&value) {
         _ if value.is_empty() => "it is empty",
-        _ if !pattern::is_absolute_url(&value) => "it must be a full URL, with scheme and host",
+        _ if !pattern::is_absolute_url(&value) => {
+            "it must be a full URL, starting with `https://` and the host name"
+        }
         _ if has_second_url => "it holds a second URL",
         Ok(url) if is_private(&url) => "its host is not on the public internet",
         Ok(_) if pattern::split_url(&value).0 != Some("") => return None,
@@ -55,7 +57,7 @@ pub fn sitemap_invalid(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let message = format!("crawlers cannot follow {}: {why}", code(cx.text(&line.span())));
     Some(
         cx.finding(Check::SitemapInvalid, &line.span(), message)
-            .help("write one public URL, as in `Sitemap: https://www.example.com/sitemap.xml`"),
+            .help("write the sitemap's public URL, as in `Sitemap: https://www.example.com/sitemap.xml`, or remove the line"),
     )
 }
 
@@ -69,23 +71,29 @@ pub fn sitemap_blocked(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     if !is_ours || cx.is_closed_to(&crawler) {
         return None;
     }
-    let message =
-        format!("{} keeps Googlebot from a sitemap that this file names", code(cx.robots.spell(rule)));
-    let allow = code(format!("Allow: {path}"));
+    let message = format!("{} keeps Googlebot from the sitemap {}", code(cx.robots.spell(rule)), code(&path));
     let finding = cx
         .effect(Check::SitemapBlocked, rule, &[&crawler], &path, message)
         .label(cx.robots.place(line.value.clone()), "blocked")
-        .caused_by([cx.robots.place(rule.value.clone()), cx.robots.place(line.value.clone())])
-        .help(format!("add {allow}, or move the sitemap; if it is on another host, set `live`"));
-    Some(finding)
+        .caused_by([cx.robots.place(rule.value.clone()), cx.robots.place(line.value.clone())]);
+    let otherwise = if config.live.is_empty() {
+        "; if the sitemap is on another host, set `live` to this site's"
+    } else {
+        ""
+    };
+    if path.len() + 1 < policy.pattern(rule).len() {
+        return Some(finding.help(format!("narrow the rule, or move the sitemap{otherwise}")));
+    }
+    let allow = format!("Allow: {path}$");
+    let finding = finding.help(format!("add {}{otherwise}", code(&allow)));
+    Some(finding.fix(cx.insert_below(rule.span.start, &[allow]), Safety::Unsafe))
 }
 
 /// A Sitemap line that names no file of the build, or a sitemap whose URLs are all on other hosts.
 pub fn sitemap_unreachable(site: &Site<'_>, needs: &Needs<'_>) -> Vec<Diagnostic> {
     let mut findings = unbuilt_sitemaps(site, needs);
     for stray in needs.stray_sitemaps() {
-        let message =
-            format!("{} has no URL on a `live` host; most are on {}", stray.name, code(stray.origin));
+        let message = format!("{} lists no URL of this site; most are on {}", stray.name, code(stray.origin));
         findings.push(
             Diagnostic::new(Check::SitemapUnreachable, Place::whole(site.robots.file()), message)
                 .help("build the sitemap with the site's public address, or add that host to `live`"),
@@ -106,15 +114,18 @@ fn unbuilt_sitemaps(site: &Site<'_>, needs: &Needs<'_>) -> Vec<Diagnostic> {
         builds.iter().flat_map(|build| &build.files).filter(is_sitemap).map(code).collect();
     let help = match built.len() {
         0 => "have the build write it; if a server makes it, ignore this finding".to_owned(),
-        _ => format!("the build has {}", list(&built, 3)),
+        _ => format!("name a sitemap that the build has: {}", list(&built, 3)),
     };
     let mut findings = Vec::new();
     for SitemapLine { place, url } in &named {
         // Only a server can answer a query.
         let is_file_of_site = needs.is_on_site(url.as_str()).unwrap_or(has_one_host) && url.query().is_none();
         if is_file_of_site && !builds.iter().any(|build| has_file(build, url)) {
-            let message =
-                format!("the sitemap {} is no file of the build in {}", code(url.path()), first_build.name);
+            let message = format!(
+                "the sitemap {} is not a file of the build in {}",
+                code(url.path()),
+                first_build.name
+            );
             findings.push(Diagnostic::new(Check::SitemapUnreachable, place.clone(), message).help(&help));
         }
     }

@@ -1,4 +1,4 @@
-//! What pages are likely to load, for a site whose pages were not all read.
+//! What pages are likely to load, for a site of which no page was read.
 
 use super::Context;
 use crate::analysis::Expectations;
@@ -10,7 +10,7 @@ use crate::robots::crawlers::{Crawler, MAIN_SEARCH};
 
 /// Usual paths of scripts, styles and icons, each with the words by which a rule singles it out.
 const ASSETS: [(&str, &[&str]); 20] = [
-    ("/_next/static/chunks/main.js", &["_next", "static", ".js"]),
+    ("/_next/static/chunks/main.js", &["_next", ".js"]),
     ("/_nuxt/entry.js", &["_nuxt"]),
     ("/_astro/index.css", &["_astro", ".css"]),
     ("/_app/immutable/start.js", &["_app/"]),
@@ -47,18 +47,16 @@ pub fn usual_assets_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
     });
     let finding = |alike: Vec<(&Rule, &str)>| {
         let (rule, path) = alike[0];
-        let loss = if path.ends_with(".ico") {
-            "results lose the site's icon"
+        let files = if path.ends_with(".ico") {
+            "the icon that Google shows beside your pages"
         } else {
-            "it cannot render pages that need them"
+            "scripts or styles that Google needs to see your pages"
         };
-        let message = format!(
-            "{} keeps Googlebot from files such as {}, so {loss}",
-            code(cx.robots.spell(rule)),
-            code(path)
-        );
-        cx.effect(Check::AssetsBlocked, rule, &[&crawler], path, message)
-            .help("remove the rule, or add a longer Allow for scripts and styles")
+        let message =
+            format!("{} may block {files}; this is a guess from its path", code(cx.robots.spell(rule)));
+        cx.effect(Check::AssetsBlocked, rule, &[&crawler], path, message).help(
+            "if your pages load such files from there, remove the rule; to find out, pass the build folder or a page's URL to `--urls`",
+        )
     };
     grouping::by_key(blocked, |(rule, _)| rule.id).into_iter().map(finding).collect()
 }

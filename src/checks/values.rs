@@ -1,64 +1,11 @@
 //! Values that do not say what they seem to.
 
-use super::{Context, delay, preferences};
-use crate::common::words::{self, code};
-use crate::finding::{Check, Diagnostic, Safety};
+use super::{Context, delay, is_whole_site, preferences};
+use crate::common::file::Edit;
+use crate::common::words::code;
+use crate::finding::{Check, Diagnostic, Level, Safety};
 use crate::robots::pattern;
-use crate::robots::{Key, Line};
-use crate::robots::{StrayKind, stray_syntax_in_rule};
-
-/// A rule that starts wrongly or holds a raw space.
-pub fn rule_never_matches(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
-    let bytes = cx.bytes(&line.value);
-    let is_rooted = matches!(bytes, [] | [b'/' | b'*', ..]);
-    let has_space = memchr::memchr2(b' ', b'\t', bytes).is_some();
-    if !line.key.is_rule() || is_rooted && !has_space {
-        return None;
-    }
-    let value = cx.text(&line.value);
-    let (why, help) = if pattern::is_absolute_url(&value) {
-        ("matches no URL: a rule is compared with the path, not the full URL", "write the path alone")
-    } else if is_rooted {
-        (
-            "matches no URL for Google, since a URL never holds a raw space",
-            "write a space as `%20`, and give each path a line of its own",
-        )
-    } else {
-        ("matches no URL, since every path starts with `/`", "start it with `/`")
-    };
-    let key = line.key.name();
-    let finding = cx
-        .finding(Check::RuleNeverMatches, &line.value, format!("{} {why}", code(format!("{key}: {value}"))))
-        .help(help);
-    let paths = meant_paths(&value);
-    if paths.is_empty() {
-        return Some(finding);
-    }
-    Some(cx.rewrite(finding, &line.value, paths.join(&format!("\n{key}: ")), Safety::Unsafe))
-}
-
-/// None where the guess could close the whole site.
-fn meant_paths(value: &str) -> Vec<String> {
-    let words: Vec<&str> = value.split_whitespace().collect();
-    let is_list = words.len() > 1 && words.iter().all(|word| word.starts_with('/'));
-    let paths = if is_list {
-        words.iter().map(|word| word.trim_end_matches(',').to_owned()).collect()
-    } else {
-        vec![words.join("%20")]
-    };
-    let rooted = paths.iter().map(|path| {
-        let path = pattern::split_url(path.trim_matches(['"', '\''])).1.trim_start_matches('^');
-        match path.as_bytes() {
-            [b'/' | b'*', ..] => path.to_owned(),
-            [b'.', b'/', ..] => path[1..].to_owned(),
-            [b'\\', ..] => path.replace('\\', "/"),
-            [b'?' | b'&' | b'.', ..] => format!("/*{path}"),
-            _ => format!("/{path}"),
-        }
-    });
-    let rooted: Vec<String> = rooted.collect();
-    if rooted.iter().any(|path| is_whole_site(path)) { Vec::new() } else { rooted }
-}
+use crate::robots::{Key, Line, StrayKind, stray_syntax_in_rule};
 
 /// A rule with a route's placeholder or a generator's debris in it.
 pub fn stray_syntax(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
@@ -79,18 +26,13 @@ pub fn stray_syntax(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
         stray.describe()
     );
     let piece = line.value.start + stray.range.start..line.value.start + stray.range.end;
+    let finding = cx.finding(Check::StraySyntax, &piece, message).mark("matches only this very text");
     let meant = stray.meant(path);
-    let help = if stray.kind == StrayKind::Placeholder && meant.iter().any(|path| is_whole_site(path)) {
-        "write a rule for each value, since `*` here would match the whole site".to_owned()
+    Some(if meant.iter().any(|path| is_whole_site(path)) {
+        finding.help("write out each path that you mean, on a line of its own")
     } else {
-        let rules: Vec<String> = meant.iter().map(|path| code(format!("{key}: {path}"))).collect();
-        format!("write {}", words::list(&rules, 4))
-    };
-    Some(cx.finding(Check::StraySyntax, &piece, message).mark("matches only this very text").help(help))
-}
-
-fn is_whole_site(path: &str) -> bool {
-    path.trim_matches(['/', '*']).is_empty()
+        cx.rewrite_paths(finding, line.key, &line.value, &meant)
+    })
 }
 
 /// A rule with a piece of a regular expression in it.
@@ -111,11 +53,14 @@ pub fn regex_syntax(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
             || inside.starts_with('^')
             || !inside.is_empty() && after.starts_with('+')
     });
-    // `/index.*`, `/*.*` and `/app.*.js` are fair ways to say "any extension" or "any hash".
+    // `/index.*`, `/*.*` and `/app.*.js` are fair ways to say "any extension" or "any hash", and `/1.*/` "any version".
     let any_run = value.match_indices(".*").any(|(at, _)| {
         let (before, after) = (&value[..at], &value[at + 2..]);
         let name = before.rsplit('/').next().unwrap_or_default();
-        !after.starts_with('.') && !name.contains(['*', '.']) && !["index", "default"].contains(&name)
+        !after.starts_with('.')
+            && !name.ends_with(|c: char| c.is_ascii_digit())
+            && !name.contains(['*', '.'])
+            && !["index", "default"].contains(&name)
             || before.ends_with(['/', '=', '?', '-', '_'])
     });
     let piece = class
@@ -129,27 +74,47 @@ pub fn regex_syntax(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
         .or_else(|| value.contains("/^").then(|| "^".into()))
         .or_else(|| any_run.then(|| ".*".into()))?;
     let message = format!(
-        "{} is not a regular expression: crawlers take {} literally, but for any `*`",
-        code(&value),
-        code(piece)
+        "{} holds {}, but robots.txt has no regular expressions: only `*` and a final `$` are special",
+        code(cx.text(&line.span())),
+        code(&piece)
     );
-    Some(
-        cx.finding(Check::RegexSyntax, &line.value, message)
-            .help("only `*` and a final `$` are special; write one rule for each alternative"),
-    )
+    let finding = cx.finding(Check::RegexSyntax, &line.value, message);
+    let alternatives = stray_syntax_in_rule(&value).filter(|stray| stray.kind == StrayKind::Alternatives);
+    Some(match alternatives.map(|stray| stray.meant(&value)) {
+        Some(paths) if !paths.iter().any(|path| is_whole_site(path)) => {
+            cx.rewrite_paths(finding, line.key, &line.value, &paths)
+        }
+        _ if piece == ".*" => finding.help("for any text, write `*` with no dot before it"),
+        _ => finding.help("write `*` for a part that varies, and a rule of its own for each alternative"),
+    })
 }
 
 /// A `#` straight after a path, which starts a comment.
 pub fn hash_in_path(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
-    let is_cut =
-        line.key.is_rule() && !line.value.is_empty() && cx.robots.bytes().get(line.value.end) == Some(&b'#');
-    if !is_cut {
+    let end = line.value.end;
+    if !line.key.is_rule() || line.value.is_empty() || cx.robots.bytes().get(end) != Some(&b'#') {
         return None;
     }
-    let message = format!("`#` starts a comment, so this rule is just {}", code(cx.text(&line.span())));
-    let comment = line.value.end..cx.robots.file().line_at(line.value.end).end;
-    let help = "crawlers never send a fragment, so remove the rule; for a literal `#` write `%23`";
-    Some(cx.finding(Check::HashInPath, &comment, message).mark("a comment").help(help))
+    let comment = end..cx.robots.file().line_at(end).end;
+    let is_everything = matches!(cx.text(&line.value).trim_matches('*'), "" | "/");
+    let message = format!(
+        "`#` starts a comment, so crawlers read {} as {}{}",
+        code(cx.text(&(line.name.start..comment.end))),
+        code(cx.text(&line.span())),
+        if is_everything { ", which is the whole site" } else { "" }
+    );
+    let finding = cx.finding(Check::HashInPath, &comment, message).mark("a comment");
+    if cx.text(&comment).trim_end().starts_with("# ") {
+        let space = Edit::new(end..end, " ");
+        return Some(
+            finding.level(Level::Note).help("put a space before the comment").fix(space, Safety::Safe),
+        );
+    }
+    // Each reading has another cure, and the wrong one would open or close pages.
+    Some(finding.help(
+        "if the `#` is part of a file's name, write `%23`; if it starts a remark, put a space before it; \
+         if it points into a page, no rule can block that part alone",
+    ))
 }
 
 /// A Disallow that names a backup, a key or a token.
@@ -193,8 +158,11 @@ pub fn sensitive_path(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     if !names_secret && !holds_token {
         return None;
     }
-    let message = format!("this public file points everyone to {}", code(&value));
-    let help = "robots.txt protects nothing: take it off the server or put it behind a sign-in, then remove the rule";
+    let message = format!(
+        "{} tells anyone who reads this public file where to look for a backup or a secret",
+        code(cx.text(&line.span()))
+    );
+    let help = "robots.txt protects nothing: take the files off the server or put them behind a sign-in, then remove the rule";
     Some(cx.finding(Check::SensitivePath, &line.value, message).help(help))
 }
 
@@ -206,7 +174,7 @@ pub fn invalid_value(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
         "license" if !is_one_url(&value) => "a full URL, such as `https://www.example.com/license.xml`",
         _ => return preferences::invalid_preference(cx, line),
     };
-    let message = format!("{} is malformed, so crawlers may pass over it", code(cx.text(&line.span())));
+    let message = format!("{} is malformed, so crawlers may ignore it", code(cx.text(&line.span())));
     Some(cx.finding(Check::InvalidValue, &line.span(), message).help(format!("write {form}")))
 }
 

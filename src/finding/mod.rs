@@ -2,6 +2,7 @@
 
 mod diagnostic;
 
+pub use CheckFlag as Trait;
 pub use diagnostic::{Age, Diagnostic, Fix, Safety, Toll};
 
 /// The command that a help names. `review::check` adds the flags with which it sees the same changes.
@@ -33,10 +34,10 @@ impl Level {
 
 /// What sets a check apart, besides its level and its weight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trait {
+pub enum CheckFlag {
     /// It says that nothing was proved, so silencing it would be a false pass.
     Mandatory,
-    /// A hazard that changes what is blocked, and so can explain an [`Trait::Effect`].
+    /// A hazard that changes what is blocked, and so can explain an [`CheckFlag::Effect`].
     Cause,
     /// It reports what a line does to a URL.
     Effect,
@@ -51,7 +52,7 @@ pub enum Trait {
 }
 
 macro_rules! checks {
-    ($($variant:ident $name:literal $level:ident $summary:literal [$($trait:ident),*])*) => {
+    ($($variant:ident $name:literal $level:ident $summary:literal [$($flag:ident),*])*) => {
         /// In order of weight: at one level, reports lead with the first.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Check { $($variant),* }
@@ -72,9 +73,9 @@ macro_rules! checks {
                 match self { $(Self::$variant => $summary),* }
             }
 
-            pub fn has(self, wanted: Trait) -> bool {
-                let traits: &[Trait] = match self { $(Self::$variant => &[$(Trait::$trait),*]),* };
-                traits.contains(&wanted)
+            pub fn has(self, wanted: CheckFlag) -> bool {
+                let flags: &[CheckFlag] = match self { $(Self::$variant => &[$(CheckFlag::$flag),*]),* };
+                flags.contains(&wanted)
             }
 
             /// Its manual page, in Markdown.
@@ -108,7 +109,7 @@ checks! {
     MergedGroups          "merged-groups"          Error   "Two groups are read as one"                  [Cause]
     FileTooLarge          "file-too-large"         Error   "Directives lie past the first 500 KiB"       []
     RuleOutsideGroup      "rule-outside-group"     Error   "A rule has no User-agent line above it"      [Cause]
-    GluedLines            "glued-lines"            Error   "Several directives share one line"           [Cause, Spelling]
+    GluedLines            "glued-lines"            Error   "A line break is missing"                     [Cause, Spelling]
     InvisibleCharacter    "invisible-character"    Error   "A look-alike character spoils a line"        [Cause, Spelling]
     MisspeltDirective     "misspelt-directive"     Error   "A directive's name is misspelt"              [Cause, Spelling]
     MissingColon          "missing-colon"          Error   "A directive lacks its colon"                 [Cause, Spelling]
@@ -123,22 +124,22 @@ checks! {
     HashInPath            "hash-in-path"           Warning "A `#` cuts a rule short"                     [Cause]
     SitemapUnreachable    "sitemap-unreachable"    Warning "A sitemap is missing, or for another host"   []
     CrawlerRefused        "crawler-refused"        Warning "The server turns a welcome crawler away"     [NeedsBaseline]
-    GroupDropsRules       "group-drops-rules"      Warning "A named group loses the `*` rules"           [Cause]
+    GroupDropsRules       "group-drops-rules"      Warning "A named crawler skips the `*` rules"         [Cause]
     ConflictingRules      "conflicting-rules"      Warning "One pattern is allowed and disallowed"       [Cause]
     OverriddenRule        "overridden-rule"        Warning "A rule always loses to an opposite one"      [Cause]
     NoindexBlocked        "noindex-blocked"        Warning "A block hides a page's noindex tag"          []
     SitemapRemoved        "sitemap-removed"        Warning "A Sitemap line is gone"                      [NeedsBaseline]
-    CrawlDelayHigh        "crawl-delay-high"       Warning "A Crawl-delay starves a search crawler"      []
-    StraySyntax           "stray-syntax"           Warning "A path holds another syntax"                 [Cause]
+    CrawlDelayHigh        "crawl-delay-high"       Warning "A Crawl-delay slows search to a trickle"     []
+    StraySyntax           "stray-syntax"           Warning "A path holds a placeholder or a comma"       [Cause]
     RegexSyntax           "regex-syntax"           Warning "A rule is written as a regular expression"   [Cause]
     OverbroadPrefix       "overbroad-prefix"       Warning "A rule also blocks longer names"             [Cause]
     OverbroadWildcard     "overbroad-wildcard"     Note    "A wildcard rule matches inside words"        [Cause]
     SensitivePath         "sensitive-path"         Warning "The file advertises a secret"                []
     IgnoredDirective      "ignored-directive"      Warning "Its crawlers ignore a directive"             []
     UnknownCrawler        "unknown-crawler"        Warning "A crawler's name is misspelt or retired"     []
-    InvalidUserAgent      "invalid-user-agent"     Warning "A User-agent value is no product token"      []
+    InvalidUserAgent      "invalid-user-agent"     Warning "A User-agent line is not just one name"      []
     InvalidValue          "invalid-value"          Warning "A directive's value is malformed"            []
-    InvalidLine           "invalid-line"           Warning "A line is no directive"                      []
+    InvalidLine           "invalid-line"           Warning "A line is not a directive"                   []
     QueryParameterGap     "query-parameter-gap"    Note    "A parameter is blocked only in first place"  []
     RedundantRule         "redundant-rule"         Note    "Removing a rule would change nothing"        []
     CrawlerIgnoresRobots  "crawler-ignores-robots" Note    "A blocked fetcher may not obey"              []

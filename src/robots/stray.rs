@@ -81,22 +81,22 @@ fn stray_segment(path: &str, kind_of: fn(&str) -> Option<StrayKind>) -> Option<S
 }
 
 fn segment_kind(segment: &str) -> Option<StrayKind> {
-    if between('(', ')', segment).is_some_and(|inside| inside.contains('|')) {
+    if segment.strip_circumfix('(', ')').is_some_and(|inside| inside.contains('|')) {
         return Some(StrayKind::Alternatives);
     }
-    let name = match between('[', ']', segment) {
+    let name = match segment.strip_circumfix('[', ']') {
         // `[...slug]` and `[[...slug]]` take several segments.
-        Some(inside) => between('[', ']', inside).unwrap_or(inside).trim_start_matches('.'),
-        None => segment.strip_prefix(':').or_else(|| between('{', '}', segment))?,
+        Some(inside) => inside.strip_circumfix('[', ']').unwrap_or(inside).trim_start_matches('.'),
+        None => segment.strip_prefix(':').or_else(|| segment.strip_circumfix('{', '}'))?,
     };
     is_name(name).then_some(StrayKind::Placeholder)
 }
 
 fn entry_segment_kind(segment: &str) -> Option<StrayKind> {
-    if between('{', '}', segment).is_some_and(|inside| inside.contains(',')) {
+    if segment.strip_circumfix('{', '}').is_some_and(|inside| inside.contains(',')) {
         return Some(StrayKind::Alternatives);
     }
-    is_name(between('<', '>', segment)?).then_some(StrayKind::Placeholder)
+    is_name(segment.strip_circumfix('<', '>')?).then_some(StrayKind::Placeholder)
 }
 
 fn joined_paths(path: &str) -> Option<Stray> {
@@ -132,10 +132,6 @@ fn is_sought(path: &str, at: usize) -> bool {
 
 fn before_query(path: &str) -> &str {
     path.split_once('?').map_or(path, |(before, _)| before)
-}
-
-fn between(open: char, close: char, text: &str) -> Option<&str> {
-    text.strip_prefix(open)?.strip_suffix(close)
 }
 
 fn is_name(text: &str) -> bool {

@@ -46,10 +46,7 @@ impl CrawlerList {
             grouping::by_key(self.iter().filter(|crawler| !is_search(crawler)), |crawler| crawler.purpose());
         purposes.sort_by_key(|alike| alike[0].purpose().is_none());
         for alike in purposes {
-            parts.push(with_more(
-                &alike,
-                &alike[0].purpose().map_or("others".to_owned(), |purpose| format!("for {purpose}")),
-            ));
+            parts.extend(first_and_others(&alike, purpose_in_words(alike[0].purpose())));
         }
         words::list(&parts, parts.len())
     }
@@ -61,7 +58,14 @@ fn search_engines(own: &[&Crawler]) -> Vec<String> {
         let engines = grouping::by_key(crawlers.iter().copied(), |crawler| {
             crawler.facts().and_then(|facts| facts.operator)
         });
-        engines.iter().map(|alike| with_more(alike, "of its kind")).collect::<Vec<_>>()
+        let named = |alike: &Vec<&Crawler>| {
+            let operator = alike[0].facts().and_then(|facts| facts.operator);
+            first_and_others(
+                alike,
+                &operator.map_or("search crawler".into(), |name| format!("{name} crawler")),
+            )
+        };
+        engines.iter().map(named).collect::<Vec<_>>()
     };
     let is_missing = |crawler: &Crawler| {
         crawler.purpose() == Some("search") && own.iter().all(|one| one.token() != crawler.token())
@@ -71,18 +75,35 @@ fn search_engines(own: &[&Crawler]) -> Vec<String> {
     match own.first() {
         Some(first) if left_out.is_empty() => vec![first.to_string(), "all other search crawlers".into()],
         Some(first) if left_out.len() + 2 < named.len() => {
-            vec![first.to_string(), format!("all other search crawlers but {}", left_out.join(", "))]
+            vec![
+                first.to_string(),
+                format!("all other search crawlers (except {})", words::list(&left_out.concat(), usize::MAX)),
+            ]
         }
-        _ => named,
+        _ => named.concat(),
     }
 }
 
-/// `GPTBot (+11 for ai-training)`.
-fn with_more(crawlers: &[&Crawler], kind: &str) -> String {
-    match crawlers.len() - 1 {
-        0 => crawlers[0].to_string(),
-        1 => format!("{}, {}", crawlers[0], crawlers[1]),
-        more => format!("{} (+{} {kind})", crawlers[0], words::number(more)),
+/// Items for a list, such as `GPTBot` and `23 other AI training crawlers`.
+fn first_and_others(crawlers: &[&Crawler], noun: &str) -> Vec<String> {
+    match crawlers {
+        [first, others @ ..] if others.len() > 1 => {
+            vec![first.to_string(), words::count(others.len(), &format!("other {noun}"))]
+        }
+        _ => crawlers.iter().map(ToString::to_string).collect(),
+    }
+}
+
+fn purpose_in_words(purpose: Option<&str>) -> &'static str {
+    match purpose {
+        Some("ai-training") => "AI training crawler",
+        Some("ai-search") => "AI search crawler",
+        Some("user-fetch") => "on-demand fetcher",
+        Some("ads") => "advertising crawler",
+        Some("social") => "link preview crawler",
+        Some("seo") => "SEO crawler",
+        Some("archive") => "archive crawler",
+        _ => "crawler",
     }
 }
 
@@ -121,7 +142,7 @@ impl serde::Serialize for CrawlerList {
     }
 }
 
-/// Joins crowds, and each combination only once.
+/// Joins lists, and each combination only once.
 #[derive(Default)]
 pub struct Unions(HashMap<Vec<CrawlerList>, CrawlerList>);
 
@@ -136,5 +157,22 @@ impl Unions {
             .entry(parts)
             .or_insert_with_key(|parts| CrawlerList::of(parts.iter().flat_map(|part| part.iter())))
             .clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn many_crawlers_are_counted_in_words() {
+        let described = |tokens: &str| {
+            CrawlerList::of(&tokens.split(' ').map(Crawler::named).collect::<Vec<_>>()).describe(2)
+        };
+        assert_eq!(described("CCBot GPTBot ClaudeBot"), "GPTBot and 2 other AI training crawlers");
+        assert_eq!(
+            described("Googlebot Googlebot-News Googlebot-Image bingbot a b c"),
+            "Googlebot, 2 other Google crawlers, bingbot, a and 2 other crawlers"
+        );
     }
 }

@@ -6,14 +6,14 @@ use crate::analysis::cuts_segment;
 
 /// Words that are common in URLs and start or end with a word that rules name. The first that fits is shown.
 static WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| WORD_TEXT.split(' ').collect());
-const WORD_TEXT: &str = "about accounting accountability administration advice apply api-docs archived articles author \
+const WORD_TEXT: &str = "about accounting accountability administration advice apply archived articles author \
     backups basketball binoculars blogging blueprint booking business cartoons catalogue checklist classics \
     commentary configurator contest corporate credit cronut database demographics development documentary \
     downloadable editorial energy estate feedback filtered formula framework goals helpful history homeware \
     imagery infographics inclusion install international joined latest library listings location logos mailing \
     mediation membership modular monitor multimedia newsletter ordering outdoor pageant painting payroll \
     photography preview printers privateers products profiles publications ratings reporting research \
-    restaurant search-tips services shareholders shopping signature staging stationery storefront \
+    restaurant services shareholders shopping signature staging stationery storefront \
     systematic tagline temperature testimonials toolshed tornado tracking username variety viewpoints \
     wholesale workshop";
 
@@ -26,9 +26,30 @@ const PARAMETER_TEXT: &str = "category design color lang product_id page per_pag
 /// URLs that `pattern` may catch inside a word or a parameter's name. The likeliest is first.
 pub fn of(pattern: &str) -> Vec<String> {
     match LooseParameter::of(pattern) {
-        Some(parameter) => Vec::from_iter(parameter.neighbour()),
+        Some(parameter) => Vec::from_iter(parameter.lookalike()),
         None => of_word(pattern),
     }
+}
+
+/// For one name at the root or after a language, such as `/admin` or `/de/cart`, the path of a common word
+/// that starts with it.
+pub fn common_word(pattern: &str) -> Option<String> {
+    let (folder, name) = pattern.rsplit_once('/')?;
+    let is_language = |folder: &str| {
+        let mut parts = folder.trim_prefix('/').split(['-', '_']);
+        parts.clone().count() <= 2
+            && parts.all(|part| part.len() == 2 && part.chars().all(char::is_alphabetic))
+    };
+    // Whoever blocks `/product` is likely to mean `/products` too.
+    let ending = word_ending(name).filter(|ending| ending.len() > 1)?;
+    (folder.is_empty() || is_language(folder)).then(|| format!("{pattern}{ending}"))
+}
+
+/// The rest of a common word that starts with `name`. `Cart` starts one, and `BA` does not.
+fn word_ending(name: &str) -> Option<&'static str> {
+    let (initial, rest) = name.split_at(name.ceil_char_boundary(1));
+    let name = initial.to_ascii_lowercase() + rest;
+    rest_of(&WORDS, |word| word.strip_prefix(&name))
 }
 
 fn of_word(pattern: &str) -> Vec<String> {
@@ -42,10 +63,7 @@ fn of_word(pattern: &str) -> Vec<String> {
     let mut urls = Vec::new();
     if has_open_end {
         let last = literal.rsplit('/').next().unwrap_or_default();
-        // `Cart` is a word, and `BA` is not.
-        let (initial, rest) = last.split_at(last.ceil_char_boundary(1));
-        let last = initial.to_ascii_lowercase() + rest;
-        urls.extend(rest_of(&WORDS, |word| word.strip_prefix(&last)).map(|ending| url("", ending)));
+        urls.extend(word_ending(last).map(|ending| url("", ending)));
     }
     if has_open_start {
         let first = literal.split('/').next().unwrap_or_default();
@@ -93,7 +111,7 @@ impl<'a> LooseParameter<'a> {
     }
 
     /// A URL with a longer parameter that ends in this name, if one is likely.
-    fn neighbour(&self) -> Option<String> {
+    fn lookalike(&self) -> Option<String> {
         const SHORT: usize = 2;
         let Self { before, name, value } = self;
         let start = rest_of(&PARAMETERS, |longer| longer.strip_suffix(name));
@@ -130,7 +148,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_first_neighbour_shows_a_word_that_is_cut() {
+    fn the_first_lookalike_shows_a_word_that_is_cut() {
         for (pattern, url) in [
             ("/admin", "/administration"),
             ("/de/Cart", "/de/Cartoons"),
@@ -146,13 +164,22 @@ mod tests {
     }
 
     #[test]
-    fn a_loose_parameter_has_a_neighbour_and_a_cure() {
+    fn a_common_word_counts_only_at_the_root_or_after_a_language() {
+        assert_eq!(common_word("/admin").as_deref(), Some("/administration"));
+        assert_eq!(common_word("/en-GB/cart").as_deref(), Some("/en-GB/cartoons"));
+        for pattern in ["/shop/cart", "/de/shop/cart", "/cgi-bin", "/product"] {
+            assert_eq!(common_word(pattern), None, "{pattern}");
+        }
+    }
+
+    #[test]
+    fn a_loose_parameter_has_a_lookalike_and_a_cure() {
         let loose = |pattern| LooseParameter::of(pattern).expect(pattern);
-        assert_eq!(loose("/*n=").neighbour().as_deref(), Some("/?design=1"));
+        assert_eq!(loose("/*n=").lookalike().as_deref(), Some("/?design=1"));
         assert_eq!(loose("/*n=").narrower(), ["/*?n=", "/*&n="]);
-        assert_eq!(loose("/books?*q=*").neighbour().as_deref(), Some("/books?faq=1"));
+        assert_eq!(loose("/books?*q=*").lookalike().as_deref(), Some("/books?faq=1"));
         assert_eq!(loose("/books?*q=*").narrower(), ["/books?q=*", "/books?*&q=*"]);
-        assert_eq!(loose("/*utm_source=").neighbour(), None);
+        assert_eq!(loose("/*utm_source=").lookalike(), None);
         assert!(LooseParameter::of("/*?n=").is_none());
     }
 }
