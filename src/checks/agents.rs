@@ -41,6 +41,10 @@ pub fn invalid_user_agent(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let missed: Vec<&str> = meant.iter().filter(is_missed).map(Crawler::token).collect();
     Some(match missed[..] {
         [] => finding.level(Level::Note).help("write the crawler's name alone, or remove the line"),
+        // Other tools pose as search crawlers, and a ban on one of those must not reach the real one.
+        [name] if value.starts_with("Mozilla/") => {
+            finding.help(format!("write the name of the crawler that you mean, alone, such as `{name}`"))
+        }
         [_] => rewritten(finding, &missed),
         _ => finding
             .help("give each crawler a User-agent line of its own; `robotslint crawlers` lists the names"),
@@ -99,6 +103,10 @@ pub fn unknown_crawler(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
             if has_own_group(cx, &Crawler::named(token)) {
                 let help = format!("remove the line, since `{token}` has one of its own");
                 return Some(finding.level(Level::Note).help(help));
+            }
+            if Crawler::named(token).is_main_search() && cx.is_closed_to(&Crawler::named(name)) {
+                let help = format!("remove the line, unless {token} should lose the whole site");
+                return Some(finding.help(help));
             }
             let finding = finding.help(format!("write `User-agent: {token}`"));
             Some(cx.rewrite(finding, &line.value, token.into(), Safety::Unsafe))

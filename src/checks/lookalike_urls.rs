@@ -1,27 +1,34 @@
 //! Plausible URLs that a pattern catches inside a word.
 
-use std::sync::LazyLock;
-
 use crate::analysis::cuts_segment;
 
-/// Words that are common in URLs and start or end with a word that rules name. The first that fits is shown.
-static WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| WORD_TEXT.split(' ').collect());
-const WORD_TEXT: &str = "about accounting accountability administration advice apply archived articles author \
-    backups basketball binoculars blogging blueprint booking business cartoons catalogue checklist classics \
-    commentary configurator contest corporate credit cronut database demographics development documentary \
-    downloadable editorial energy estate feedback filtered formula framework goals helpful history homeware \
-    imagery infographics inclusion install international joined latest library listings location logos mailing \
-    mediation membership modular monitor multimedia newsletter ordering outdoor pageant painting payroll \
-    photography preview printers privateers products profiles publications ratings reporting research \
-    restaurant services shareholders shopping signature staging stationery storefront \
-    systematic tagline temperature testimonials toolshed tornado tracking username variety viewpoints \
-    wholesale workshop";
+/// Words that sites name pages after, and that start or end with a word that rules name. The first that fits is shown.
+const PAGE_WORDS: &str = "\
+    about accounting accountability administration advice apply articles author backups basketball \
+    blueprint booking business cartoons catalogue checklist classics commentary contest corporate credit \
+    development documentary editorial energy estate feedback formula framework goals history homeware \
+    infographics inclusion install international latest library listings location logos mailing \
+    membership monitor multimedia newsletter ordering outdoor painting payroll photography preview \
+    printers products profiles publications ratings reporting research restaurant services shareholders \
+    shopping signature staging stationery storefront temperature testimonials tracking wholesale \
+    workshop";
+
+/// Good enough for an example, but too rare as a page's name to warn of.
+const OTHER_WORDS: &str = "\
+    archived binoculars blogging configurator cronut database demographics downloadable filtered helpful \
+    imagery joined mediation modular pageant privateers systematic tagline toolshed tornado username \
+    variety viewpoints";
 
 /// Common names of query parameters.
-static PARAMETERS: LazyLock<Vec<&str>> = LazyLock::new(|| PARAMETER_TEXT.split(' ').collect());
-const PARAMETER_TEXT: &str = "category design color lang product_id page per_page type size model format brand \
-    filter tags group faq view item stock month menu nav tab topic ref max api geo area zip quiz sort_dir \
-    sort_order barcode end_date keyword subcategory username";
+const PARAMETERS: &str = "\
+    category design color lang product_id page per_page type size model format brand filter tags group \
+    faq view item stock month menu nav tab topic ref max api geo area zip quiz sort_dir sort_order \
+    barcode end_date keyword subcategory username";
+
+/// The languages and countries that sites most often have a folder for.
+const LOCALES: &str = "\
+    ar at au be bg br ca ch cn cs da de el en es et fa fi fr gb he hi hr hu id in it ja jp ko kr lt lv \
+    ms mx nb nl no nz pl pt ro ru sk sl sr sv th tr tw uk us vi zh";
 
 /// URLs that `pattern` may catch inside a word or a parameter's name. The likeliest is first.
 pub fn of(pattern: &str) -> Vec<String> {
@@ -36,20 +43,21 @@ pub fn of(pattern: &str) -> Vec<String> {
 pub fn common_word(pattern: &str) -> Option<String> {
     let (folder, name) = pattern.rsplit_once('/')?;
     let is_language = |folder: &str| {
-        let mut parts = folder.trim_prefix('/').split(['-', '_']);
-        parts.clone().count() <= 2
-            && parts.all(|part| part.len() == 2 && part.chars().all(char::is_alphabetic))
+        let (language, region) = folder.split_once(['-', '_']).unwrap_or((folder, ""));
+        LOCALES.split(' ').any(|locale| locale.eq_ignore_ascii_case(language))
+            && region.len() <= 4
+            && !region.contains('/')
     };
     // Whoever blocks `/product` is likely to mean `/products` too.
-    let ending = word_ending(name).filter(|ending| ending.len() > 1)?;
-    (folder.is_empty() || is_language(folder)).then(|| format!("{pattern}{ending}"))
+    let ending = word_ending(&[PAGE_WORDS], name).filter(|ending| ending.len() > 1)?;
+    (folder.is_empty() || is_language(folder.trim_prefix('/'))).then(|| format!("{pattern}{ending}"))
 }
 
-/// The rest of a common word that starts with `name`. `Cart` starts one, and `BA` does not.
-fn word_ending(name: &str) -> Option<&'static str> {
+/// The rest of a word that starts with `name`. `Cart` starts one, and `BA` does not.
+fn word_ending(tables: &[&'static str], name: &str) -> Option<&'static str> {
     let (initial, rest) = name.split_at(name.ceil_char_boundary(1));
     let name = initial.to_ascii_lowercase() + rest;
-    rest_of(&WORDS, |word| word.strip_prefix(&name))
+    rest_of(tables, |word| word.strip_prefix(&name))
 }
 
 fn of_word(pattern: &str) -> Vec<String> {
@@ -63,11 +71,13 @@ fn of_word(pattern: &str) -> Vec<String> {
     let mut urls = Vec::new();
     if has_open_end {
         let last = literal.rsplit('/').next().unwrap_or_default();
-        urls.extend(word_ending(last).map(|ending| url("", ending)));
+        urls.extend(word_ending(&[PAGE_WORDS, OTHER_WORDS], last).map(|ending| url("", ending)));
     }
     if has_open_start {
         let first = literal.split('/').next().unwrap_or_default();
-        urls.extend(rest_of(&WORDS, |word| word.strip_suffix(first)).map(|start| url(start, "")));
+        urls.extend(
+            rest_of(&[PAGE_WORDS, OTHER_WORDS], |word| word.strip_suffix(first)).map(|start| url(start, "")),
+        );
     }
     if has_open_end {
         urls.extend([url("", "-guide"), url("", "s")]);
@@ -78,12 +88,12 @@ fn of_word(pattern: &str) -> Vec<String> {
     urls
 }
 
-/// What is left of the first longer word in `table` from which `strip` can take a part.
+/// What is left of the first longer word in `tables` from which `strip` can take a part.
 fn rest_of(
-    table: &[&'static str],
+    tables: &[&'static str],
     strip: impl Fn(&'static str) -> Option<&'static str>,
 ) -> Option<&'static str> {
-    table.iter().copied().filter_map(strip).find(|rest| !rest.is_empty())
+    tables.iter().flat_map(|table| table.split(' ')).filter_map(strip).find(|rest| !rest.is_empty())
 }
 
 /// A URL for the text of a pattern.
@@ -114,7 +124,7 @@ impl<'a> LooseParameter<'a> {
     fn lookalike(&self) -> Option<String> {
         const SHORT: usize = 2;
         let Self { before, name, value } = self;
-        let start = rest_of(&PARAMETERS, |longer| longer.strip_suffix(name));
+        let start = rest_of(&[PARAMETERS], |longer| longer.strip_suffix(name));
         let start = start.or((name.len() <= SHORT).then_some("item_"))?;
         let query = if before.contains('?') { "" } else { "?" };
         let value = match value.trim_end_matches(['*', '$']) {
@@ -167,7 +177,7 @@ mod tests {
     fn a_common_word_counts_only_at_the_root_or_after_a_language() {
         assert_eq!(common_word("/admin").as_deref(), Some("/administration"));
         assert_eq!(common_word("/en-GB/cart").as_deref(), Some("/en-GB/cartoons"));
-        for pattern in ["/shop/cart", "/de/shop/cart", "/cgi-bin", "/product"] {
+        for pattern in ["/shop/cart", "/de/shop/cart", "/go/cart", "/cgi-bin", "/product", "/var"] {
             assert_eq!(common_word(pattern), None, "{pattern}");
         }
     }

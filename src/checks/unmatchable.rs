@@ -32,7 +32,7 @@ pub fn rule_never_matches(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let (finding, help) = if is_rooted {
         (
             finding(" for Google, since a URL never holds a space"),
-            "write a space as `%20`, and give each path a line of its own",
+            "remove the space or write it as `%20`, and give each path a line of its own",
         )
     } else {
         (finding(", since every path starts with `/`"), "write the path that you mean, starting with `/`")
@@ -85,12 +85,14 @@ fn with_host(cx: &Context<'_>, line: &Line, finding: Diagnostic, host: &str, pat
     }
 }
 
-/// `None` where the guess could close the whole site.
+/// `None` where the guess could close the whole site, or a space beside a star may as well be a slip.
 fn meant_paths(value: &str) -> Option<Vec<String>> {
     let words: Vec<&str> = value.split_whitespace().collect();
     let is_list = words.len() > 1 && words.iter().all(|word| word.starts_with('/'));
     let paths: Vec<String> = if is_list {
         words.iter().map(|word| rooted(word.trim_end_matches(','))).collect()
+    } else if value.contains(" *") || value.contains("* ") {
+        return None;
     } else {
         vec![rooted(&words.join("%20"))]
     };

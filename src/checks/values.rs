@@ -119,20 +119,9 @@ pub fn hash_in_path(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
 
 /// A Disallow that names a backup, a key or a token.
 pub fn sensitive_path(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
-    const NAMES: [&str; 12] = [
-        ".env",
-        ".git",
-        ".svn",
-        ".hg",
-        ".htpasswd",
-        ".ssh",
-        ".aws",
-        "id_rsa",
-        "backup",
-        "backups",
-        "dump",
-        "dumps",
-    ];
+    const NAMES: [&str; 8] = [".env", ".git", ".svn", ".hg", ".htpasswd", ".ssh", ".aws", "id_rsa"];
+    // Pages can be named so too.
+    const HINTS: [&str; 4] = ["backup", "backups", "dump", "dumps"];
     const ENDINGS: [&str; 8] = [".sql", ".bak", ".dump", ".sqlite", ".pem", ".env", "-backup", "_backup"];
     const ARCHIVES: [&str; 6] = [".zip", ".gz", ".tgz", ".tar", ".7z", ".rar"];
     const SECRET_KEYS: [&str; 4] = ["token", "key", "secret", "password"];
@@ -143,6 +132,7 @@ pub fn sensitive_path(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     // A pattern such as `/*.sql$` shows nobody where to look.
     let mut segments =
         path.trim_end_matches(['$', '*']).split('/').take_while(|segment| !segment.contains('*'));
+    let has_hint = segments.clone().any(|segment| HINTS.contains(&segment));
     let names_secret = segments.any(|segment| {
         NAMES.contains(&segment)
             || segment.starts_with(".env.")
@@ -155,15 +145,17 @@ pub fn sensitive_path(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
             && token.len() >= SHORTEST_TOKEN
             && token.contains(|c: char| c.is_ascii_digit())
     });
-    if !names_secret && !holds_token {
-        return None;
-    }
+    let level = match names_secret || holds_token {
+        true => Level::Warning,
+        false if has_hint => Level::Note,
+        false => return None,
+    };
     let message = format!(
         "{} tells anyone who reads this public file where to look for a backup or a secret",
         code(cx.text(&line.span()))
     );
     let help = "robots.txt protects nothing: take the files off the server or put them behind a sign-in, then remove the rule";
-    Some(cx.finding(Check::SensitivePath, &line.value, message).help(help))
+    Some(cx.finding(Check::SensitivePath, &line.value, message).level(level).help(help))
 }
 
 /// An extension's value that is not in its form.

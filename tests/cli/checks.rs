@@ -88,8 +88,10 @@ fn deliberate_rules_stay_quiet() {
     for rules in [
         "Disallow: /admin/\nDisallow: /admin$\nDisallow: /x*\nDisallow: /login.php\nDisallow: /s?q=",
         "Disallow: /dist/app.*.map\nDisallow: /index.*\nDisallow: /*.fb.*\nDisallow: /*?size[]=",
+        "Disallow: /1.*/\n\nUser-agent: Yahoo! Slurp\nDisallow: /",
+        "# User-agent: a\nDisallow: /a/\n##User-agent: b\nDisallow: /b/\n# see \"User-agent: c\nDisallow: /c/",
         "Disallow: /{{url}}\nDisallow: /Sitemap:Index/ # a wiki page",
-        "Crawl-delay: 0.5\nHost: example.com\nContent-Usage: train-ai=n\nDisallow:",
+        "Crawl-delay: 0.5\nContent-Usage: train-ai=n\nDisallow:",
     ] {
         let site = Sandbox::with(&[("robots.txt", &format!("User-agent: *\n{rules}\n"))]);
         assert_eq!(site.findings("check"), [""; 0], "{rules}");
@@ -128,7 +130,7 @@ fn faults_are_found_in_their_other_forms() {
             "site-blocked:error@2",
         ),
         ("User-agent: *\nDisallow /a:/b/", "missing-colon:error@2"),
-        ("User-agent: *\n// Disallow: /a/", "invalid-line:warning@2"),
+        ("User-agent: *\n//Disallow: /a/", "invalid-line:warning@2"),
         ("User-agent: *\nDisallow: /shop\nAllow: /shop-", "overbroad-prefix:warning@2"),
         ("User-agent: *\nDisallow: /db_backup.tar.gz", "sensitive-path:warning@2"),
         ("User-agent: *\nDisallow: /assets/js/", "assets-blocked:warning@2"),
@@ -269,4 +271,132 @@ fn a_merged_group_is_reported_for_an_engine_only_if_the_rule_reaches_it() {
         let is_reached = site.run(&format!("test robots.txt --crawler {engine} /a/")).code == 1;
         assert_eq!(fires(&site, "merged-groups"), is_reached, "{engine}");
     }
+}
+
+/// The levels of one check's findings, notes included.
+fn levels(site: &Sandbox, command: &str, check: &str) -> Vec<String> {
+    let document = site.json(command);
+    let findings = document["findings"].as_array().unwrap().iter().filter(|finding| finding["rule"] == check);
+    findings.map(|finding| finding["level"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn a_prefix_is_a_warning_only_if_a_common_word_starts_with_it() {
+    for (path, alone, when_new) in [
+        ("/admin", "warning", "error"),
+        ("/de/cart", "warning", "error"),
+        ("/user/admin", "note", "note"),
+        ("/search", "note", "note"),
+    ] {
+        let robots = format!("User-agent: *\nDisallow: {path}\n");
+        let site = Sandbox::with(&[("old.txt", OPEN), ("robots.txt", &robots)]);
+        assert_eq!(levels(&site, "check", "overbroad-prefix"), [alone], "{path}");
+        assert_eq!(levels(&site, "check --against old.txt", "overbroad-prefix"), [when_new], "{path}");
+    }
+    let site = Sandbox::with(&[("robots.txt", "User-agent: *\nDisallow: /admin\n")]);
+    site.run("check").says("a page such as `/administration`, if you have one").says("`Disallow: /admin$`");
+}
+
+#[test]
+fn what_an_owner_may_well_mean_is_a_note() {
+    let open_to = |name| format!("{CART}\nUser-agent: {name}\nDisallow:\n");
+    let banning = |name| format!("User-agent: {name}\nDisallow: /\n");
+    let joining_star =
+        |path| format!("User-agent: Applebot\nCrawl-delay: 1\nUser-agent: *\nDisallow: {path}\n");
+    for (check, robots, level) in [
+        ("group-drops-rules", open_to("Twitterbot"), "note"),
+        ("group-drops-rules", open_to("SomeBot"), "note"),
+        ("group-drops-rules", open_to("OAI-SearchBot"), "warning"),
+        ("group-drops-rules", open_to("Yandex"), "warning"),
+        ("invalid-user-agent", banning("WebZIP/4.0 (http://www.example.com)"), "note"),
+        ("invalid-user-agent", banning("Mediapartners-Google*"), "note"),
+        ("invalid-user-agent", banning("*bot"), "warning"),
+        ("merged-groups", joining_star("/a/"), "note"),
+        ("merged-groups", joining_star("/"), "error"),
+        ("ignored-directive", "User-agent: Googlebot\nCrawl-delay: 5\n".into(), "note"),
+        ("ignored-directive", format!("{OPEN}Noindex: /a/\nNoindex: /b/\n"), "warning"),
+        ("sensitive-path", format!("{OPEN}Disallow: /help/backup/\n"), "note"),
+        ("unknown-directive", format!("{OPEN}Host: example.com\n"), "note"),
+    ] {
+        assert_eq!(levels(&Sandbox::with(&[("robots.txt", &robots)]), "check", check), [level], "{robots}");
+    }
+}
+
+#[test]
+fn a_fix_writes_what_its_help_says_and_leaves_no_warning() {
+    for (faulty, mended) in [
+        ("Disallow: /embed/:slug", "Disallow: /embed/*"),
+        ("Disallow: /a/,/b/", "Disallow: /a/\nDisallow: /b/"),
+        ("Disallow: /(a|b)/", "Disallow: /a/\nDisallow: /b/"),
+        ("Disallow: /a/# old", "Disallow: /a/ # old"),
+        ("Disallow: /*?sort=", "Disallow: /*?sort=\nDisallow: /*?*&sort="),
+        ("Allow: /*/a/\nDisallow: /b/a/", "Allow: /*/a/\nDisallow: /b/a/*"),
+        ("Content-Signal: ai-trian=no", "Content-Signal: ai-train=no"),
+        ("https://example.com/sitemap.xml", "Sitemap: https://example.com/sitemap.xml"),
+        (
+            "Disallow: /a/\nSitemap: https://example.com/a/s.xml",
+            "Disallow: /a/\nAllow: /a/s.xml$\nSitemap: https://example.com/a/s.xml",
+        ),
+        (
+            "Disallow: example.com/a/\nSitemap: https://example.com/s.xml",
+            "Disallow: /a/\nSitemap: https://example.com/s.xml",
+        ),
+        (
+            "Allow: /\n# endUser-agent: GPTBot\nDisallow: /",
+            "Allow: /\n# end\nUser-agent: GPTBot\nDisallow: /",
+        ),
+        ("Allow: /\nUser-agent: GPT-Bot\nDisallow: /", "Allow: /\nUser-agent: GPTBot\nDisallow: /"),
+        ("Allow: /\nUser-agent: a, b\nDisallow: /", "Allow: /\nUser-agent: a\nUser-agent: b\nDisallow: /"),
+        (
+            "Allow: /\nUser-agent: GPTBot (+https://example.com)\nDisallow: /",
+            "Allow: /\nUser-agent: GPTBot\nDisallow: /",
+        ),
+    ] {
+        let site = Sandbox::with(&[("robots.txt", &format!("User-agent: *\n{faulty}\n"))]);
+        site.run("check --fix --unsafe-fixes");
+        assert_eq!(site.read("robots.txt"), format!("User-agent: *\n{mended}\n"));
+        assert_eq!(site.findings("check"), [""; 0], "{mended}");
+    }
+}
+
+#[test]
+fn no_fix_guesses_at_what_the_owner_meant() {
+    for robots in [
+        "User-agent: *\nDisallow: /message\nDisallow: /admin\nDisallow: /*n=\n",
+        "User-agent: *\nDisallow: /lessons/c#intro\n",
+        "User-agent: *\nDisallow: https://shop.example.com/a/\nDisallow: img.example.com/b/\n",
+        "User-agent: *\nDisallow: https://shop.example.com/a/\nSitemap: https://example.com/s.xml\n",
+        "User-agent: *\nAllow: /*\nDisallow: /\n",
+        "User-agent: *\nAllow: /docs/\nDisallow: /docs/*\n",
+        "Disallow: /\n",
+        "User-agent: Google\nDisallow: /\n",
+        "User-agent: Mozilla/5.0 (compatible; Googlebot/2.1) SomeTool\nDisallow: /\n",
+        "User-agent: *\nDisallow: / *&a= *\n",
+    ] {
+        let site = Sandbox::with(&[("robots.txt", robots)]);
+        site.run("check --fix --unsafe-fixes");
+        assert_eq!(site.read("robots.txt"), robots);
+    }
+}
+
+#[test]
+fn a_prefix_is_narrowed_where_it_cuts_a_page_that_must_be_allowed() {
+    let site = expecting("Disallow: /a/permit\nDisallow: /admin", "must-allow: [/a/permits]");
+    site.run("check --fix --unsafe-fixes").exits(0);
+    let narrowed = "Disallow: /a/permit/\nDisallow: /a/permit$\nDisallow: /a/permit?\n";
+    assert_eq!(site.read("robots.txt"), format!("User-agent: *\n{narrowed}Disallow: /admin\n"));
+}
+
+#[test]
+fn the_cure_for_a_voided_allow_list_keeps_the_home_page_open() {
+    let site = Sandbox::with(&[("robots.txt", "User-agent: *\nAllow: /*\nAllow: /*/$\nDisallow: /\n")]);
+    site.run("check").says("`Allow: /$`").never_says("Disallow: /**");
+    site.run("check --fix --unsafe-fixes");
+    assert_eq!(site.read("robots.txt"), "User-agent: *\nAllow: /$\nAllow: /*/$\nDisallow: /\n");
+}
+
+#[test]
+fn a_first_user_agent_line_in_a_comment_is_one_fault() {
+    let site = Sandbox::with(&[("robots.txt", "# Our rules.User-agent: *\nDisallow: /a/\n")]);
+    assert_eq!(site.findings("check"), ["glued-lines:error@1"]);
 }
