@@ -68,7 +68,7 @@ fn finding(cx: &Context<'_>, alike: &[Slowed<'_>]) -> Diagnostic {
         .finding(Check::CrawlDelayHigh, &line.value, message)
         .level(alike.iter().map(|slowed| slowed.level).fold(Level::Warning, Level::max))
         .mark("seconds between two requests")
-        .help("write 30 or less, or move the line to the group of the crawler that it is meant for");
+        .help("write 30 or less, or move the line below the name of the crawler that it is meant for");
     Diagnostic { crawlers, ..finding }
 }
 

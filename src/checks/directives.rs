@@ -130,7 +130,7 @@ pub fn invalid_line(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     })
 }
 
-/// `ignored-directive` for Noindex and its kin. A file that has one tends to have many, so they are one finding.
+/// `ignored-directive` for Noindex and its kin. A file that has one tends to have many, so each kind is one finding.
 pub fn ignored_indexing(cx: &Context<'_>) -> Vec<Diagnostic> {
     let is_indexing = |line: &&Line| {
         line.key == Key::Other && is_one_of(&INDEXING, cx.bytes(&line.name)) && !cx.is_faulty(&line.span())
@@ -142,13 +142,15 @@ pub fn ignored_indexing(cx: &Context<'_>) -> Vec<Diagnostic> {
         };
         let message = format!("search engines ignore {}{others}", code(cx.text(&lines[0].span())));
         let help = "remove it; say so in the page's robots meta tag or X-Robots-Tag header, and leave the page unblocked";
-        cx.finding(Check::IgnoredDirective, &lines[0].name, message).help(help)
+        cx.finding(Check::IgnoredDirective, &lines[0].name, message)
+            .caused_by(lines.iter().map(|line| cx.robots.place(line.span())))
+            .help(help)
     };
     let lines = cx.reading.lines.iter().filter(is_indexing);
-    grouping::by_key(lines, |line| cx.ignore_naming(Check::IgnoredDirective, line))
-        .into_iter()
-        .map(finding)
-        .collect()
+    let alike = grouping::by_key(lines, |line| {
+        (cx.bytes(&line.name).to_ascii_lowercase(), cx.ignore_naming(Check::IgnoredDirective, line))
+    });
+    alike.into_iter().map(finding).collect()
 }
 
 /// `ignored-directive` for a Crawl-delay whose crawlers do not support it. No edit would slow them, so it is a note.

@@ -347,10 +347,7 @@ fn a_fix_writes_what_its_help_says_and_leaves_no_warning() {
         ),
         ("Allow: /\nUser-agent: GPT-Bot\nDisallow: /", "Allow: /\nUser-agent: GPTBot\nDisallow: /"),
         ("Allow: /\nUser-agent: a, b\nDisallow: /", "Allow: /\nUser-agent: a\nUser-agent: b\nDisallow: /"),
-        (
-            "Allow: /\nUser-agent: GPTBot (+https://example.com)\nDisallow: /",
-            "Allow: /\nUser-agent: GPTBot\nDisallow: /",
-        ),
+        ("Allow: /\nUser-agent: *GPTBot*\nDisallow: /", "Allow: /\nUser-agent: GPTBot\nDisallow: /"),
     ] {
         let site = Sandbox::with(&[("robots.txt", &format!("User-agent: *\n{faulty}\n"))]);
         site.run("check --fix --unsafe-fixes");
