@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::{URLS, crawlers, naive_winner, naive_winner_in, robots, rules, seeded};
-use crate::robots::pattern::Dfa;
+use crate::robots::pattern::{self, GlobIndex};
 use crate::{Crawler, Robots};
 
 fn line() -> impl Strategy<Value = String> {
@@ -25,17 +25,28 @@ proptest! {
         }
     }
 
+    /// Heads nest, and are shorter and longer than their abbreviated keys.
     #[test]
-    fn the_automaton_answers_as_the_index_does(rules in rules(8), step in 1..7usize) {
-        let policy = robots(&rules).policy(&Crawler::named("FooBot"));
-        let (index, dfa) = (policy.index(), Dfa::after(0));
-        // The second pass meets what the first has learnt, and some URLs that it has not.
-        for url in URLS.iter().step_by(step).chain(URLS.iter()) {
-            prop_assert_eq!(dfa.first_match(index, url), index.first_match(url, index.len(), |_| true).unwrap_or(index.len()), "{}", url);
+    fn the_index_loses_none_of_many_heads(
+        globs in prop::collection::vec("/(aaaaa|aaaaab)?[ab]{0,5}(\\*|\\*b|\\*b\\*)?", 0..60),
+        urls in prop::collection::vec("/(aaaaa|aaaaab)?[abc]{0,7}", 30),
+    ) {
+        let index = GlobIndex::new(globs.iter().map(String::as_str));
+        let numbers = |keep: &dyn Fn(&str) -> bool| Vec::from_iter((0..globs.len()).filter(|&id| keep(&globs[id])));
+        for url in &urls {
+            let matching = numbers(&|glob| pattern::matches(glob, url));
+            let is_odd = |id: usize| id % 2 == 1;
+            prop_assert_eq!(index.first_match(url, 40, is_odd), matching.iter().copied().find(|&id| id < 40 && is_odd(id)));
+            prop_assert_eq!(index.all_matches(url), matching, "{}", url);
+
+            let prefix = format!("{url}*");
+            let mut near = Vec::from_iter(index.near(&prefix, 0..index.len()));
+            near.sort_unstable();
+            prop_assert_eq!(near, numbers(&|glob| url.starts_with(pattern::head(glob)) || glob.starts_with(url)), "{}", url);
         }
     }
 
-    /// Long literals behind a shared head are what the gram table holds.
+    /// Long literals behind a shared head are what the n-gram index holds.
     #[test]
     fn the_index_loses_none_of_many_wildcard_rules(
         rules in prop::collection::vec((any::<bool>(), "/[ab]?\\*[ab]{1,7}(\\*[ab]{1,5})?\\$?"), 0..160),

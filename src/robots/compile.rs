@@ -1,27 +1,51 @@
 //! Turns Allow and Disallow lines into rules, and ranks the globs that they stand for.
 
+use std::cmp::Reverse;
+use std::ops::Range;
+
 use super::line::{Key, Line};
-use super::policy::Rule;
+use crate::common::file::Span;
 use crate::robots::Verdict;
-use crate::robots::pattern::{self, Dialect, GlobIndex, GlobList};
+use crate::robots::pattern::{self, Dialect, GlobIndex};
+
+/// An Allow or Disallow line that can match a URL.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    /// Its position among the policy's rules, which are in file order.
+    pub id: usize,
+    pub verdict: Verdict,
+    /// The directive in the file.
+    pub span: Span,
+    pub value: Span,
+    /// Its part of [`Compiled::patterns`].
+    pub(super) pattern: Range<usize>,
+    /// Its part of [`Compiled::ranks`].
+    pub(super) globs: Range<usize>,
+}
+
+/// The longer rule wins, and an Allow wins a tie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Precedence {
+    pub length: usize,
+    verdict: Verdict,
+}
 
 /// One of the globs that a rule stands for.
 #[derive(Clone, Copy, Debug)]
 pub struct RankedGlob {
-    pub rule: u32,
-    /// Twice the rule's length, and one more for an Allow, which wins a tie.
-    pub strength: u32,
+    pub rule: usize,
+    pub precedence: Precedence,
 }
 
 #[derive(Debug)]
 pub struct Compiled {
     /// The patterns of the rules in normal form, end to end.
-    pub text: String,
+    pub patterns: String,
     pub rules: Vec<Rule>,
     /// Strongest first, as in `index`: a glob's position is its rank.
     pub ranked: Vec<RankedGlob>,
     /// The rank of each glob, in file order.
-    pub ranks: Vec<u32>,
+    pub ranks: Vec<usize>,
     pub index: GlobIndex,
 }
 
@@ -31,22 +55,11 @@ pub fn compile<'a>(
     dialect: Dialect,
 ) -> Compiled {
     let value = |line: &Line| &bytes[line.value.clone()];
-    let (mut count, mut size) = (0, 0);
-    for line in lines.clone() {
-        count += 1;
-        size += line.value.len() + 1;
-    }
-    let mut compiler = Compiler {
-        dialect,
-        text: Vec::with_capacity(size),
-        rules: Vec::with_capacity(count),
-        globs: GlobList::with_capacity(count, size),
-        strengths: Vec::with_capacity(count),
-    };
     // As `Allow: /`, it decides nothing unless a Disallow is as short. Left out, it is not seen to come or go.
     let empty_allows = dialect.empty_disallow_allows()
         && lines.clone().any(|line| line.key == Key::Disallow && is_shortest(value(line)));
-    let (mut pattern, mut scratch) = (String::new(), String::new());
+    let mut compiler =
+        Compiler::with_capacity(lines.clone().count(), lines.clone().map(|line| line.value.len()).sum());
     for line in lines {
         let (verdict, value) = match (line.key, value(line)) {
             (Key::Allow, value) => (Verdict::Allowed, value),
@@ -54,92 +67,83 @@ pub fn compile<'a>(
             (Key::Disallow, value) => (Verdict::Blocked, value),
             _ => continue,
         };
-        let (start, first_glob) = (compiler.text.len(), compiler.strengths.len());
-        if verdict.blocks() && pattern::is_plain_path(value) {
-            compiler.add_blocked_prefix(value);
-        } else if !never_matches(value, dialect) {
-            pattern.clear();
-            normalise(value, dialect, &mut pattern);
-            compiler.add(verdict, &pattern, &mut scratch);
-        }
-        if compiler.strengths.len() > first_glob {
-            compiler.rules.push(Rule {
-                id: compiler.rules.len(),
-                verdict,
-                span: line.span(),
-                value: line.value.clone(),
-                pattern: start as u32..compiler.text.len() as u32,
-                globs: first_glob as u32..compiler.strengths.len() as u32,
-            });
+        if !never_matches(value, dialect) {
+            compiler.add(line, verdict, value, dialect);
         }
     }
-    compiler.ranked()
+    compiler.finish()
 }
 
+/// Holds its texts end to end, since a check compiles many rules and a string for each would cost most.
 struct Compiler {
-    dialect: Dialect,
-    text: Vec<u8>,
+    patterns: String,
     rules: Vec<Rule>,
-    globs: GlobList,
-    /// Beside `globs`, in file order.
-    strengths: Vec<RankedGlob>,
+    glob_text: String,
+    /// In file order, each with its part of `glob_text`.
+    globs: Vec<(RankedGlob, Range<usize>)>,
+    scratch: String,
 }
 
 impl Compiler {
-    /// Nine rules in ten are such, and every dialect takes them as they are typed.
-    fn add_blocked_prefix(&mut self, prefix: &[u8]) {
-        self.text.extend_from_slice(prefix);
-        self.globs.push_prefix(prefix);
-        self.strengths.push(self.glob_of_next_rule(Verdict::Blocked, prefix.len()));
-    }
-
-    fn add(&mut self, verdict: Verdict, pattern: &str, scratch: &mut String) {
-        self.text.extend_from_slice(pattern.as_bytes());
-        self.add_globs(verdict, pattern, scratch);
-        if verdict.allows()
-            && self.dialect == Dialect::Google
-            && let Some(folder) = index_folder(pattern)
-        {
-            self.add_globs(verdict, &folder, scratch);
+    fn with_capacity(rules: usize, bytes: usize) -> Self {
+        Self {
+            patterns: String::with_capacity(bytes),
+            rules: Vec::with_capacity(rules),
+            glob_text: String::with_capacity(bytes + rules),
+            globs: Vec::with_capacity(rules),
+            scratch: String::new(),
         }
     }
 
-    fn add_globs(&mut self, verdict: Verdict, pattern: &str, scratch: &mut String) {
-        let ranked = self.glob_of_next_rule(verdict, self.dialect.rule_length(pattern));
-        pattern::rule_globs(pattern, scratch, |glob| {
-            self.globs.push(glob);
-            self.strengths.push(ranked);
-        });
-    }
-
-    fn glob_of_next_rule(&self, verdict: Verdict, length: usize) -> RankedGlob {
-        RankedGlob {
-            rule: self.rules.len() as u32,
-            strength: length as u32 * 2 + u32::from(verdict.allows()),
+    fn add(&mut self, line: &Line, verdict: Verdict, value: &[u8], dialect: Dialect) {
+        let (id, start, first_glob) = (self.rules.len(), self.patterns.len(), self.globs.len());
+        normalise(value, dialect, &mut self.patterns);
+        let written = &self.patterns[start..];
+        let folder =
+            if verdict.allows() && dialect == Dialect::Google { index_folder(written) } else { None };
+        for pattern in std::iter::once(written).chain(folder.as_deref()) {
+            let precedence = Precedence { length: dialect.rule_length(pattern), verdict };
+            pattern::rule_globs(pattern, &mut self.scratch, |glob| {
+                let span = self.glob_text.len()..self.glob_text.len() + glob.len();
+                self.glob_text.push_str(glob);
+                self.globs.push((RankedGlob { rule: id, precedence }, span));
+            });
+        }
+        let (pattern, globs) = (start..self.patterns.len(), first_glob..self.globs.len());
+        if globs.is_empty() {
+            self.patterns.truncate(start);
+        } else {
+            self.rules.push(Rule {
+                id,
+                verdict,
+                span: line.span(),
+                value: line.value.clone(),
+                pattern,
+                globs,
+            });
         }
     }
 
-    fn ranked(self) -> Compiled {
-        // The strongest first, and of equals the earliest. Plain numbers sort fastest.
-        let key = |(glob, position): (&RankedGlob, u64)| u64::from(!glob.strength) << 32 | position;
-        let mut order: Vec<u64> = self.strengths.iter().zip(0..).map(key).collect();
-        order.sort_unstable();
-        let (mut ranked, mut ranks) = (Vec::with_capacity(order.len()), vec![0; order.len()]);
-        for key in order {
-            let position = key as u32 as usize;
-            ranks[position] = ranked.len() as u32;
-            ranked.push(self.strengths[position]);
+    fn finish(self) -> Compiled {
+        let Self { patterns, rules, glob_text, globs, .. } = self;
+        let mut order = Vec::from_iter(0..globs.len());
+        // Of equals, the earliest stays first.
+        order.sort_by_key(|&at| Reverse(globs[at].0.precedence));
+        let mut ranks = vec![0; order.len()];
+        for (rank, &at) in order.iter().enumerate() {
+            ranks[at] = rank;
         }
-        let index = GlobIndex::numbered(self.globs, ranks.iter().copied());
-        Compiled { text: pattern::ascii(self.text), rules: self.rules, ranked, ranks, index }
+        let ranked = order.iter().map(|&at| globs[at].0).collect();
+        let texts = globs.into_iter().map(|(_, span)| &glob_text[span]);
+        let index = GlobIndex::numbered(&Vec::from_iter(ranks.iter().copied().zip(texts)));
+        Compiled { patterns, rules, ranked, ranks, index }
     }
 }
 
 /// Appends a rule's value in the form that is matched and measured.
 pub fn normalise(value: &[u8], dialect: Dialect, out: &mut String) {
-    let body = value.strip_suffix(b"$");
-    dialect.encode(body.unwrap_or(value), out);
-    if body.is_some() {
+    dialect.encode(value.trim_suffix(b"$"), out);
+    if value.ends_with(b"$") {
         out.push('$');
     }
 }

@@ -20,10 +20,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use foldhash::HashMap;
 
 pub use cdn::SECTION_NOTE;
-pub use compile::normalise;
+pub use compile::{Rule, normalise};
 pub use line::{GOOGLE_LINE_LIMIT, Key, Line};
 pub use location::{is_misnamed, robots_url};
-pub use policy::{Policy, Rule, RuleSet, allows, is_open_prefix, verdict_of};
+pub use policy::{Policy, RuleSet, allows, is_open_prefix, verdict_of};
 pub use reading::{Group, Named, READ_LIMIT, Reading, agent_tokens};
 pub use scope::{CrawlerScope, TooComplex};
 pub use sniff::{foreign_format, is_utf16, template_marker};
@@ -34,11 +34,7 @@ pub use verdict::Verdict;
 
 use crate::common::file::{File, Place, Span};
 use crate::robots::crawlers::{Crawler, STAR};
-use crate::robots::pattern::{Dfa, Dialect};
-
-/// An automaton can take megabytes and a file can have thousands of policies, so only the first few of each
-/// dialect get one.
-const MOST_AUTOMATA: usize = 4;
+use crate::robots::pattern::Dialect;
 
 /// A dialect and the groups read in it. Crawlers with equal keys share one policy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -163,8 +159,7 @@ impl Robots {
         }
         let reading = self.reading(dialect);
         let lines = groups.iter().flat_map(|&group| &reading.lines[reading.groups[group].rule_lines()]);
-        let dfa = if policies.len() < MOST_AUTOMATA { Dfa::default() } else { Dfa::off() };
-        let policy = Arc::new(Policy::new(compile::compile(self.bytes(), lines, dialect), dialect, dfa));
+        let policy = Arc::new(Policy::new(compile::compile(self.bytes(), lines, dialect), dialect));
         policies.insert(groups.to_vec(), policy.clone());
         policy
     }

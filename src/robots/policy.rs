@@ -1,92 +1,47 @@
 //! The rules that one crawler obeys, and the verdicts they give.
 
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::Subset;
-use super::compile::{Compiled, RankedGlob};
-use crate::common::file::Span;
+use super::compile::{Compiled, Rule};
 use crate::robots::Verdict;
-use crate::robots::pattern::{Dfa, Dialect, GlobIndex, ROBOTS_PATH};
-
-/// An Allow or Disallow line that can match a URL.
-#[derive(Clone, Debug)]
-pub struct Rule {
-    /// Its position among the policy's rules, which are in file order.
-    pub id: usize,
-    pub verdict: Verdict,
-    /// The directive in the file.
-    pub span: Span,
-    pub value: Span,
-    /// The pattern in normal form, within `Policy::text`.
-    pub(super) pattern: Range<u32>,
-    /// Its part of `Policy::ranks`.
-    pub(super) globs: Range<u32>,
-}
+use crate::robots::pattern::{Dialect, GlobIndex, ROBOTS_PATH};
 
 /// The rules of a file that apply to one crawler, indexed for verdicts.
 #[derive(Debug)]
 pub struct Policy {
     dialect: Dialect,
-    text: String,
-    text_hash: OnceLock<u64>,
-    rules: Vec<Rule>,
-    /// Strongest first, as in `index`: a glob's position is its rank.
-    ranked: Vec<RankedGlob>,
-    /// The rank of each glob, in file order.
-    ranks: Vec<u32>,
-    index: GlobIndex,
-    dfa: Dfa,
-    /// By rank, and then for no match, so that [`Self::allows`] need not branch on whether there was one.
-    verdicts: Vec<Verdict>,
+    compiled: Compiled,
+    /// Of the patterns.
+    hash: OnceLock<u64>,
     /// The Disallow rules, then the Allow rules.
     by_verdict: [OnceLock<Subset>; 2],
 }
 
 impl Policy {
-    pub(super) fn new(compiled: Compiled, dialect: Dialect, dfa: Dfa) -> Self {
-        let Compiled { text, rules, ranked, ranks, index } = compiled;
-        let verdicts =
-            ranked.iter().map(|glob| rules[glob.rule as usize].verdict).chain([Verdict::Allowed]).collect();
-        Self {
-            dialect,
-            text,
-            text_hash: OnceLock::new(),
-            rules,
-            ranked,
-            ranks,
-            index,
-            dfa,
-            verdicts,
-            by_verdict: Default::default(),
-        }
+    pub(super) fn new(compiled: Compiled, dialect: Dialect) -> Self {
+        Self { dialect, compiled, hash: OnceLock::new(), by_verdict: Default::default() }
     }
 
     /// Whether the crawler may fetch `url`, which is a path or a full URL.
     pub fn allows(&self, url: &str) -> bool {
-        self.verdicts[self.winning_rank(&self.dialect.path(url))].allows()
+        allows(self.decide(&self.dialect.path(url)))
     }
 
     /// The winning rule for a path that is in this dialect's form.
     pub(crate) fn decide(&self, path: &str) -> Option<&Rule> {
-        let rank = self.winning_rank(path);
-        (rank < self.index.len()).then(|| self.rule_at(rank))
-    }
-
-    /// One past the last rank if no rule wins.
-    #[inline]
-    fn winning_rank(&self, path: &str) -> usize {
         if self.dialect.exempts_robots_txt() && path == ROBOTS_PATH {
-            return self.index.len();
+            return None;
         }
-        self.dfa.first_match(&self.index, path)
+        self.decide_among(path, |_| true)
     }
 
     /// The winning rule if those that `keep` refuses were gone.
     pub(crate) fn decide_among(&self, path: &str, keep: impl Fn(&Rule) -> bool) -> Option<&Rule> {
-        self.index
-            .first_match(path, self.index.len(), |rank| keep(self.rule_at(rank)))
+        self.compiled
+            .index
+            .first_match(path, self.compiled.index.len(), |rank| keep(self.rule_at(rank)))
             .map(|rank| self.rule_at(rank))
     }
 
@@ -96,17 +51,17 @@ impl Policy {
     }
 
     pub(crate) fn rules(&self) -> &[Rule] {
-        &self.rules
+        &self.compiled.rules
     }
 
     pub(crate) fn pattern(&self, rule: &Rule) -> &str {
-        &self.text[rule.pattern.start as usize..rule.pattern.end as usize]
+        &self.compiled.patterns[rule.pattern.clone()]
     }
 
     /// Whether the rule matches every URL.
     pub(crate) fn is_blanket(&self, rule: &Rule) -> bool {
         let pattern = self.pattern(rule);
-        matches!(pattern.strip_suffix("*$").unwrap_or(pattern).trim_matches('*'), "" | "/")
+        matches!(pattern.trim_suffix("*$").trim_matches('*'), "" | "/")
     }
 
     /// Equal for rules that say the same, wherever they stand.
@@ -116,16 +71,16 @@ impl Policy {
 
     /// The globs of the rules, numbered by rank: 0 beats all others.
     pub(crate) fn index(&self) -> &GlobIndex {
-        &self.index
+        &self.compiled.index
     }
 
     pub(crate) fn rule_at(&self, rank: usize) -> &Rule {
-        &self.rules[self.ranked[rank].rule as usize]
+        &self.compiled.rules[self.compiled.ranked[rank].rule]
     }
 
     /// The length by which the glob at `rank` competes.
     pub(crate) fn length_at(&self, rank: usize) -> usize {
-        self.ranked[rank].strength as usize / 2
+        self.compiled.ranked[rank].precedence.length
     }
 
     pub(crate) fn with_verdict(&self, verdict: Verdict) -> &Subset {
@@ -134,12 +89,12 @@ impl Policy {
 
     /// How many globs here would beat the one at `rank` in `other`.
     pub(crate) fn count_stronger_than(&self, other: &Self, rank: usize) -> usize {
-        self.ranked.partition_point(|glob| glob.strength > other.ranked[rank].strength)
+        self.compiled.ranked.partition_point(|glob| glob.precedence > other.compiled.ranked[rank].precedence)
     }
 
     /// The ranks of a rule's globs.
     pub(crate) fn ranks_of(&self, rule: &Rule) -> impl Iterator<Item = usize> + use<'_> {
-        self.ranks[rule.globs.start as usize..rule.globs.end as usize].iter().map(|&rank| rank as usize)
+        self.compiled.ranks[rule.globs.clone()].iter().copied()
     }
 }
 
@@ -177,8 +132,8 @@ impl PartialEq for RuleSet {
         let own = &self.0;
         let same = |(a, b)| own.identity(a) == other.identity(b);
         Arc::ptr_eq(own, other)
-            || (own.dialect, own.rules.len()) == (other.dialect, other.rules.len())
-                && own.rules.iter().zip(&other.rules).all(same)
+            || (own.dialect, own.rules().len()) == (other.dialect, other.rules().len())
+                && own.rules().iter().zip(other.rules()).all(same)
     }
 }
 
@@ -187,8 +142,8 @@ impl Eq for RuleSet {}
 impl Hash for RuleSet {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.0
-            .text_hash
-            .get_or_init(|| foldhash::fast::FixedState::default().hash_one(&self.0.text))
+            .hash
+            .get_or_init(|| foldhash::fast::FixedState::default().hash_one(&self.compiled.patterns))
             .hash(state);
     }
 }

@@ -67,9 +67,7 @@ impl Dialect {
         match self {
             // It is read as `/*`.
             Self::Yandex if pattern == "*" => 1,
-            Self::Yandex => {
-                pattern.strip_suffix('$').unwrap_or(pattern).bytes().filter(|&byte| byte != b'*').count()
-            }
+            Self::Yandex => pattern.trim_suffix('$').bytes().filter(|&byte| byte != b'*').count(),
             _ => pattern.len(),
         }
     }

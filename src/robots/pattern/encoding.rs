@@ -10,7 +10,7 @@ pub fn all_bytes(text: &[u8], test: impl Fn(u8) -> bool) -> bool {
     #[inline(always)]
     fn in_blocks<const N: usize>(text: &[u8], test: impl Fn(u8) -> bool) -> Option<bool> {
         let all = |block: &[u8; N]| block.iter().fold(true, |all, &byte| all & test(byte));
-        Some(text.as_chunks().0.iter().fold(all(text.last_chunk()?), |so_far, block| so_far & all(block)))
+        Some(all(text.last_chunk()?) && text.as_chunks().0.iter().all(all))
     }
     in_blocks::<16>(text, &test)
         .or_else(|| in_blocks::<8>(text, &test))
@@ -24,13 +24,8 @@ fn is_plain(byte: u8) -> bool {
 
 /// Whether `text` is a path with no star that every dialect takes as it is, as a URL or as a rule.
 #[inline]
-pub fn is_plain_path(text: &[u8]) -> bool {
+fn is_plain_path(text: &[u8]) -> bool {
     text.starts_with(b"/") && all_bytes(text, |byte| is_plain(byte) & (byte != b'*'))
-}
-
-/// Text that was put together as bytes, so that it is validated once and not piece by piece.
-pub fn ascii(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes).expect("patterns in normal form are ASCII")
 }
 
 impl Dialect {
@@ -52,7 +47,10 @@ impl Dialect {
 
     fn rewritten(self, path: &str) -> String {
         let path = path.split('#').next().unwrap_or_default();
-        let mut encoding = String::from(if path.starts_with('/') { "" } else { "/" });
+        let mut encoding = String::with_capacity(path.len() + 1);
+        if !path.starts_with('/') {
+            encoding.push('/');
+        }
         self.encode(path.as_bytes(), &mut encoding);
         // The RFC has a rule spell a literal star as `%2A`.
         if self != Self::Google && encoding.contains('*') { encoding.replace('*', "%2A") } else { encoding }

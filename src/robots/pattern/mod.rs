@@ -7,7 +7,6 @@
 //! The glob of an expectation may also hold a [`Placeholder`]. The others are called plain. Where `a` is not
 //! plain, the test for cover is sound but can miss a case; `Prover::covers` is exact.
 
-mod dfa;
 mod dialect;
 mod encoding;
 mod grams;
@@ -15,15 +14,14 @@ mod index;
 mod overlap;
 mod placeholder;
 mod places;
+mod prefixes;
 mod progress;
-mod trie;
 
 use std::borrow::Cow;
 
-pub use dfa::Dfa;
 pub use dialect::{Dialect, GroupBreak};
-pub use encoding::{all_bytes, ascii, is_absolute_url, is_plain_path, split_url};
-pub use index::{GlobIndex, GlobList};
+pub use encoding::{all_bytes, is_absolute_url, split_url};
+pub use index::GlobIndex;
 pub use overlap::may_overlap;
 pub use placeholder::{BYTE_CLASSES, Placeholder};
 pub use places::Places;
@@ -80,44 +78,35 @@ pub fn widened(glob: &str) -> String {
 }
 
 /// `glob` is plain, and is empty or starts with a star.
-/// Each literal takes its first place, which leaves most for the rest.
-fn matches_after_head(mut glob: &[u8], mut url: &[u8]) -> bool {
-    if glob.is_empty() {
-        return url.is_empty();
+#[inline]
+fn matches_after_head(glob: &[u8], url: &[u8]) -> bool {
+    match glob {
+        [] => url.is_empty(),
+        [b'*'] => true,
+        [b'*', byte, b'*'] => memchr::memchr(*byte, url).is_some(),
+        [_, literals @ ..] => holds_in_order(url, literals),
     }
-    loop {
-        glob = &glob[1..];
-        let Some(star) = glob.iter().position(|&byte| byte == b'*') else {
-            return glob.is_empty() || url.ends_with(glob);
-        };
-        let Some(at) = find(url, &glob[..star]) else {
-            return false;
-        };
-        url = &url[at + star..];
-        glob = &glob[star..];
+}
+
+/// `literals` are parted by stars, and the last must end the text.
+/// Each takes its first place, which leaves most for the rest.
+fn holds_in_order(mut text: &[u8], mut literals: &[u8]) -> bool {
+    while let Some(star) = literals.iter().position(|&byte| byte == b'*') {
+        let Some(at) = find(text, &literals[..star]) else { return false };
+        (text, literals) = (&text[at + star..], &literals[star + 1..]);
     }
+    literals.is_empty() || text.ends_with(literals)
 }
 
 fn find(text: &[u8], literal: &[u8]) -> Option<usize> {
     // Setting up a linear-time search costs more than a short literal can lose without one.
     const SHORT: usize = 32;
-    let [.., last] = literal else { return Some(0) };
-    let ends = text.get(literal.len() - 1..).filter(|ends| !ends.is_empty())?;
-    if literal.len() > SHORT {
-        return memchr::memmem::find(text, literal);
+    match literal {
+        [first, ..] if literal.len() <= SHORT => {
+            memchr::memchr_iter(*first, text).find(|&at| text[at..].starts_with(literal))
+        }
+        _ => memchr::memmem::find(text, literal),
     }
-    // Likewise, a call costs more than a look at a few bytes.
-    if ends.len() <= SHORT {
-        (0..ends.len()).find(|&at| ends[at] == *last && starts_with(&text[at..], literal))
-    } else {
-        memchr::memchr_iter(*last, ends).find(|&at| starts_with(&text[at..], literal))
-    }
-}
-
-/// Inline, since a call to compare a few bytes costs more than the comparison.
-#[inline]
-fn starts_with(text: &[u8], literal: &[u8]) -> bool {
-    text.len() >= literal.len() && trie::shared_length(text, literal) == literal.len()
 }
 
 /// The literal text before the first wildcard.
