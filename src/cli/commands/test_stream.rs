@@ -8,7 +8,6 @@ use foldhash::HashMap;
 use tempfile::SpooledTempFile;
 
 use super::console::Console;
-
 use super::{Context, known_urls};
 use crate::cli::args::{PlainFormat, TestArgs};
 use crate::cli::readers::{TrafficReading, UrlFacts};
@@ -31,7 +30,7 @@ pub fn list(cx: &Context, args: &TestArgs, robots: &Robots, crawlers: &[Crawler]
     let (opening, closing) = if options.is_some() { (String::new(), "") } else { verdicts::json_frame() };
     let mut output =
         Output { console: cx.console, opening: Some(opening), spools: Vec::new(), asked: 0, blocked: 0 };
-    let hire = || {
+    let new_worker = || {
         let mut rows: Vec<Rows<'_>> =
             crawlers.iter().map(|crawler| Rows::new(robots, crawler, options)).collect();
         move |batch: Batch| {
@@ -44,28 +43,18 @@ pub fn list(cx: &Context, args: &TestArgs, robots: &Robots, crawlers: &[Crawler]
     let (catalogue, mut remarks) = (Crawler::catalogue().collect::<Vec<_>>(), Vec::new());
     let agents = UserAgents::new(&catalogue);
     std::thread::scope(|scope| {
-        let (mut pipeline, mut batch, mut outcome) = (Pipeline::new(scope, hire), Batch::default(), Ok(()));
-        let ask = RefCell::new(|url: &str, shown: Option<String>| {
-            batch.redacted.extend(shown.map(|shown| (batch.ends.len(), shown)));
-            batch.text.push_str(url);
-            batch.ends.push(batch.text.len());
-            if (batch.text.len() + batch.ends.len() * ROW) * crawlers.len() >= PIECE {
-                let next = Batch {
-                    text: String::with_capacity(batch.text.capacity()),
-                    ends: Vec::with_capacity(batch.ends.len()),
-                    redacted: HashMap::default(),
-                };
-                if let Some(answers) =
-                    pipeline.push(std::mem::replace(&mut batch, next)).filter(|_| outcome.is_ok())
-                {
-                    outcome = output.take(answers);
-                }
-            }
+        let pipeline = Pipeline::new(scope, new_worker);
+        let queue = RefCell::new(Queue {
+            pipeline,
+            batch: Batch::default(),
+            full: PIECE / crawlers.len().max(1),
+            output: &mut output,
+            outcome: Ok(()),
         });
-        let mut visit = |url: &str, _: UrlFacts| ask.borrow_mut()(url, None);
+        let mut visit = |url: &str, _: UrlFacts| queue.borrow_mut().push(url, None);
         let mut see_request = |request: &Request<'_>| {
             if request.is_from_search {
-                ask.borrow_mut()(request.url.unredacted(), Some(request.url.to_string()));
+                queue.borrow_mut().push(request.url.unredacted(), Some(request.url.to_string()));
             }
         };
         args.paths.iter().for_each(|url| visit(url, UrlFacts::default()));
@@ -76,12 +65,7 @@ pub fn list(cx: &Context, args: &TestArgs, robots: &Robots, crawlers: &[Crawler]
                 remarks.push(format!("{} is a log, so only its visits from search are tested; `robotslint crawlers` counts crawlers' requests", origin.name()));
             }
         }
-        outcome?;
-        pipeline
-            .push(batch)
-            .into_iter()
-            .chain(std::iter::from_fn(|| pipeline.pop()))
-            .try_for_each(|answers| output.take(answers))
+        queue.into_inner().finish()
     })?;
     let (asked, blocked) = (output.asked, output.blocked);
     output.finish(closing)?;
@@ -95,6 +79,48 @@ pub fn list(cx: &Context, args: &TestArgs, robots: &Robots, crawlers: &[Crawler]
         ));
     }
     Ok(blocked)
+}
+
+/// Hands URLs to the workers in batches, and their answers to the output.
+struct Queue<'a> {
+    pipeline: Pipeline<Batch, Vec<Answer>>,
+    batch: Batch,
+    /// The size of one crawler's rows at which a batch goes.
+    full: usize,
+    output: &'a mut Output,
+    /// A reader cannot be stopped, so a failure to write waits here.
+    outcome: Result<()>,
+}
+
+impl Queue<'_> {
+    fn push(&mut self, url: &str, redacted: Option<String>) {
+        let batch = &mut self.batch;
+        if let Some(redacted) = redacted {
+            batch.redacted.insert(batch.ends.len(), redacted);
+        }
+        batch.text.push_str(url);
+        batch.ends.push(batch.text.len());
+        if batch.size_of_rows() >= self.full {
+            self.send();
+        }
+    }
+
+    fn send(&mut self) {
+        if let Some(answers) = self.pipeline.push(std::mem::take(&mut self.batch))
+            && self.outcome.is_ok()
+        {
+            self.outcome = self.output.take(answers);
+        }
+    }
+
+    fn finish(mut self) -> Result<()> {
+        self.send();
+        self.outcome?;
+        while let Some(answers) = self.pipeline.pop() {
+            self.output.take(answers)?;
+        }
+        Ok(())
+    }
 }
 
 /// URLs end to end.
@@ -114,12 +140,13 @@ struct Answer {
 }
 
 impl Batch {
+    fn size_of_rows(&self) -> usize {
+        self.text.len() + self.ends.len() * ROW
+    }
+
     fn answer(&self, policy: &Policy, rows: &mut Rows<'_>) -> Answer {
-        let mut answer = Answer {
-            rows: Vec::with_capacity(self.text.len() + self.ends.len() * ROW),
-            asked: self.ends.len(),
-            blocked: 0,
-        };
+        let mut answer =
+            Answer { rows: Vec::with_capacity(self.size_of_rows()), asked: self.ends.len(), blocked: 0 };
         let mut start = 0;
         for (position, &end) in self.ends.iter().enumerate() {
             let url = &self.text[std::mem::replace(&mut start, end)..end];
@@ -150,9 +177,9 @@ impl Output {
                 (Some(spool), _) => {
                     self.spools[spool].write_all(&rows).context("cannot write a temporary file")?
                 }
-                (None, Some(opening)) => self
-                    .console
-                    .print([opening.as_bytes(), rows.strip_prefix(b",").unwrap_or(&rows)].concat())?,
+                (None, Some(opening)) => {
+                    self.console.print([opening.as_bytes(), rows.trim_prefix(b",")].concat())?
+                }
                 (None, None) => self.console.print(rows)?,
             }
         }
