@@ -1,4 +1,4 @@
-"""Prints the seconds that fastrobots takes for a file of URLs in a bare loop, with no I/O."""
+"""Prints the seconds that fastrobots takes for a file of paths in a bare loop, with no I/O."""
 
 import importlib
 import sys
@@ -6,18 +6,18 @@ import time
 from pathlib import Path
 
 
-def main(robots: str, urls: str, crawler: str) -> None:
+def main(robots: str, paths: str, crawler: str) -> None:
     fastrobots = importlib.import_module("fastrobots")
     allowed = fastrobots.Robots.parse(Path(robots).read_text()).agent(crawler).allowed
-    lines = Path(urls).read_text().splitlines()
+    lines = Path(paths).read_text().splitlines()
 
     def once() -> float:
         start = time.perf_counter()
-        for url in lines:
-            allowed(url)
+        for path in lines:
+            allowed(path)
         return time.perf_counter() - start
 
-    print(min(once() for _ in range(3)))
+    print(min(once() for _ in range(2)))
 
 
 if __name__ == "__main__":

@@ -83,7 +83,7 @@ pub fn robots(rules: &[String]) -> String {
     format!("User-agent: *\n{}\n", rules.join("\n"))
 }
 
-const ORIGIN: &str = "https://www.example.com";
+pub const ORIGIN: &str = "https://www.example.com";
 
 pub fn paths(urls: &[String]) -> Vec<String> {
     urls.iter().map(|url| url[ORIGIN.len()..].to_owned()).collect()

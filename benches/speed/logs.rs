@@ -1,11 +1,10 @@
 //! A large access log.
 
-use std::fs::File;
-use std::io::Write;
 use std::process::Command;
 
+use crate::folder::Folder;
 use crate::inputs;
-use crate::measure::{BINARY, Folder, fastest, heading};
+use crate::measure::{heading, ms, race};
 
 const LINES_IN_SAMPLE: usize = 10_000;
 
@@ -36,30 +35,35 @@ fn sample() -> Vec<u8> {
     inputs::paths(&urls).iter().enumerate().map(line).collect::<String>().into_bytes()
 }
 
-/// ripgrep is timed if it is installed.
 pub fn access_log() {
-    heading(&["An access log", "`diff --urls`, whole process", "Memory", "ripgrep for four names", "Ratio"]);
+    const DIFF: &str = "diff old.txt robots.txt --urls access.log";
+    const SUGGEST: &str = "suggest --urls access.log";
+    heading(&[
+        "An access log",
+        "`diff --urls`",
+        "Memory",
+        "ripgrep for four names",
+        "`diff` over ripgrep",
+        "`suggest`",
+        "Memory",
+        "`suggest` over `diff`",
+    ]);
     let (folder, sample) = (Folder::new("access log"), sample());
     folder.write("old.txt", "User-agent: *\nDisallow: /files/\n");
     folder.write("robots.txt", "User-agent: *\nDisallow: /blog/tags/\nDisallow: /*?flav=\n");
-    let (arguments, path) = ("diff old.txt robots.txt --urls access.log", folder.0.join("access.log"));
-    for millions in [1, 10] {
-        let mut log = File::create(&path).unwrap();
-        for _ in 0..millions * 1_000_000 / LINES_IN_SAMPLE {
-            log.write_all(&sample).unwrap();
-        }
-        log.sync_all().unwrap();
-        let ours = fastest(|| folder.time(BINARY, arguments));
-        let ripgrep = Command::new("rg").arg("--version").output().map_or(f64::NAN, |_| {
-            fastest(|| folder.time("rg", "--count Googlebot|bingbot|GPTBot|ClaudeBot access.log"))
-        });
+    for lines in [100_000, 1_000_000] {
+        folder.write("access.log", sample.repeat(lines / LINES_IN_SAMPLE));
+        let [diff_memory, suggest_memory] = [DIFF, SUGGEST].map(|arguments| folder.memory(arguments));
+        let ripgrep = || folder.time_peer("rg", "--count Googlebot|bingbot|GPTBot|ClaudeBot access.log");
+        let [diff, ripgrep, suggest] = race([&|| folder.time(DIFF), &ripgrep, &|| folder.time(SUGGEST)]);
         println!(
-            "| {millions} million lines | {:.0} ms | {} | {:.0} ms | {:.1}x |",
-            ours * 1e3,
-            folder.memory(arguments),
-            ripgrep * 1e3,
-            ours / ripgrep
+            "| {lines} lines | {} | {diff_memory} | {} | {:.1}x | {} | {suggest_memory} | {:.1}x |",
+            ms(diff),
+            ms(ripgrep),
+            diff / ripgrep,
+            ms(suggest),
+            suggest / diff
         );
     }
-    std::fs::remove_file(path).unwrap();
+    folder.remove("access.log");
 }

@@ -1,26 +1,60 @@
 //! Measures robotslint beside its peers, and prints Markdown tables. `benches/run` starts it.
 
+mod commands;
+mod editing;
+mod folder;
 mod inputs;
+mod library;
 mod logs;
 mod measure;
 mod pages;
-mod peers;
 mod scaling;
-mod staged;
+mod server;
 
-fn main() {
-    let word = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let is_wanted = |name: &str| name.contains(&word);
-    let parts: [(&str, fn()); 8] = [
-        ("verdicts", peers::verdicts),
-        ("parsing", peers::parsing),
-        ("first", peers::first_verdicts),
-        ("million", peers::million),
-        ("start", peers::start),
-        ("built", pages::built_site),
-        ("log", logs::access_log),
-        ("staged", staged::no_site_changed),
-    ];
-    parts.into_iter().filter(|(name, _)| is_wanted(name)).for_each(|(_, part)| part());
-    scaling::run(&is_wanted);
+use std::process::{Command, ExitCode};
+use std::time::Instant;
+
+const SECTIONS: [(&str, fn()); 13] = [
+    ("verdicts", library::verdicts),
+    ("parsing", library::parsing),
+    ("first-verdicts", library::first_verdicts),
+    ("million", commands::million),
+    ("check", commands::small_check),
+    ("staged", commands::staged),
+    ("editing", editing::block_and_tidy),
+    ("build", pages::build),
+    ("crawl", pages::crawl),
+    ("large-crawl", pages::large_crawl),
+    ("sites", pages::many_sites),
+    ("log", logs::access_log),
+    ("scaling", scaling::run),
+];
+
+fn main() -> ExitCode {
+    let Some(wanted) = std::env::args().nth(1) else { return run_all() };
+    let Some((_, run)) = SECTIONS.into_iter().find(|&(name, _)| name == wanted) else {
+        eprintln!(
+            "There is no section {wanted:?}. Name one of: {}",
+            SECTIONS.map(|(name, _)| name).join(", ")
+        );
+        return ExitCode::FAILURE;
+    };
+    run();
+    ExitCode::SUCCESS
+}
+
+/// Each section has a process of its own, so that one that fails does not end the rest.
+fn run_all() -> ExitCode {
+    let mut code = ExitCode::SUCCESS;
+    for (name, _) in SECTIONS {
+        println!("\n### `{name}`");
+        let start = Instant::now();
+        if Command::new(std::env::current_exe().unwrap()).arg(name).status().unwrap().success() {
+            eprintln!("({name} took {:.0?})", start.elapsed());
+        } else {
+            eprintln!("({name} FAILED)");
+            code = ExitCode::FAILURE;
+        }
+    }
+    code
 }

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use crate::folder::Folder;
 use crate::inputs::{robots, rules, sitemap, urls, wildcard_rules};
-use crate::measure::{BINARY, Folder, fastest, heading};
+use crate::measure::{heading, ms, race};
 
 /// What is counted, the larger count, the arguments, and what lays out the input.
 type Case = (&'static str, usize, &'static str, fn(&Folder, usize));
@@ -31,32 +32,31 @@ const CASES: [Case; 20] = [
     ("rules", 20_000, "init", edited),
 ];
 
-pub fn run(is_wanted: &dyn Fn(&str) -> bool) {
-    let cases: Vec<Case> =
-        CASES.into_iter().filter(|case| is_wanted(&format!("scaling {} {}", case.0, case.2))).collect();
-    if !cases.is_empty() {
-        heading(&["Command", "Input", "A tenth of it", "All of it", "Growth", "Memory"]);
-    }
-    for (what, size, arguments, lay_out) in cases {
+/// A second argument keeps only the rows that hold it.
+pub fn run() {
+    heading(&["Command", "Input", "A tenth of it", "All of it", "Growth", "Memory"]);
+    let word = std::env::args().nth(2).unwrap_or_default();
+    for (what, size, arguments, lay_out) in CASES {
+        if !format!("{what} {arguments}").contains(&word) {
+            continue;
+        }
         let [(small, _), (large, memory)] = [size / 10, size].map(|size| {
             let folder = Folder::new(&format!("{size} {what}"));
             lay_out(&folder, size);
-            let undo = || {
+            let memory = folder.memory(arguments);
+            let [seconds] = race([&|| {
                 if arguments == "init" || arguments.ends_with("--fix") {
-                    _ = std::fs::remove_file(folder.0.join("robotslint.yaml"));
+                    folder.remove("robotslint.yaml");
                     lay_out(&folder, size);
                 }
-            };
-            let memory = folder.memory(arguments);
-            let seconds = fastest(|| {
-                undo();
-                folder.time(BINARY, arguments)
-            });
-            undo();
-            (seconds * 1e3, memory)
+                folder.time(arguments)
+            }]);
+            (seconds, memory)
         });
         println!(
-            "| `{arguments}` | {size} {what} | {small:.1} ms | {large:.0} ms | {:.1}x | {memory} |",
+            "| `{arguments}` | {size} {what} | {} | {} | {:.1}x | {memory} |",
+            ms(small),
+            ms(large),
             large / small
         );
     }
