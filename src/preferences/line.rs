@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::dictionary::{self, Member};
+use sfv::{BareItem, Dictionary, FieldType, Item, ListEntry};
+
 use super::label::{BadLabel, Label, Value};
 use crate::robots::{Key, Line, Robots};
 
@@ -110,10 +111,19 @@ impl SignalLine {
         }
     }
 
+    /// The value of Content-Usage is a dictionary of RFC 9651. Its parameters mean nothing.
     fn add_dictionary(&mut self, text: &str) {
-        let Some(members) = dictionary::parse(text) else { return self.note(Fault::Dictionary) };
-        for Member { key, item } in members {
-            self.add(key, item);
+        let Ok(members) = sfv::Parser::new(text).parse::<Dictionary>() else {
+            return self.note(Fault::Dictionary);
+        };
+        for (key, member) in members {
+            let item = match member {
+                // A key that stands alone.
+                ListEntry::Item(Item { bare_item: BareItem::Boolean(true), .. }) => String::new(),
+                ListEntry::Item(item) => Item::new(item.bare_item).serialize(),
+                list => vec![list].serialize().unwrap_or_default(),
+            };
+            self.add(key.as_str(), &item);
         }
     }
 
@@ -163,6 +173,9 @@ mod tests {
             (ContentSignal, "search=yes ai-train=no", "", true),
             (ContentUsage, "/a/  train-ai=y, train-ai=n;until=2030, bots=n", "ai-train=no bots=no", false),
             (ContentUsage, "/a/", "", false),
+            (ContentUsage, "search=y;why=\"a, b\", other=(1.5 ?0), train-ai", "search=yes", true),
+            (ContentUsage, "search=y, train-ai=\"n\"", "search=yes", true),
+            (ContentUsage, "search=y,", "", true),
             (ContentUsage, "search=y, train-ai=n, train-ai=no", "search=yes", true),
             (ContentUsage, "search=y, Train-AI=n", "", true),
             (ContentUsage, "search=y, train-ai = n", "", true),

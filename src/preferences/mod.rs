@@ -5,7 +5,6 @@
 //! counts only on URLs that the crawler may fetch.
 
 mod changes;
-mod dictionary;
 mod label;
 mod line;
 mod partition;
