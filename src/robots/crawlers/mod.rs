@@ -160,6 +160,7 @@ mod tests {
         let chain = |token| Crawler::named(token).chain().map(str::to_owned).collect::<Vec<_>>();
         assert_eq!(chain("googlebot-image"), ["Googlebot-Image", "Googlebot", "*"]);
         assert_eq!(chain("AdsBot-Google"), ["AdsBot-Google"]);
+        assert_eq!(chain("YandexDirect"), ["YandexDirect", "Yandex", "*"]);
         assert_eq!(chain("bingbot"), ["bingbot", "*"]);
         assert_eq!(chain("NewBot"), ["NewBot", "*"]);
         assert_eq!(chain(POLICY_TOKEN), [POLICY_TOKEN]);
