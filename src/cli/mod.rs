@@ -1,8 +1,8 @@
 //! The command line, and with it all I/O.
 
-mod crawl;
 mod args;
 mod commands;
+mod crawl;
 mod io;
 mod readers;
 mod workers;

@@ -14,21 +14,21 @@ pub struct Pipeline<Job, Done> {
 }
 
 impl<Job: Send, Done: Send> Pipeline<Job, Done> {
-    /// `hire` makes one worker.
-    pub fn new<'scope, Worker>(scope: &'scope Scope<'scope, '_>, hire: impl Fn() -> Worker) -> Self
+    /// `new_worker` is called once for each thread.
+    pub fn new<'scope, Worker>(scope: &'scope Scope<'scope, '_>, new_worker: impl Fn() -> Worker) -> Self
     where
         Worker: FnMut(Job) -> Done + Send + 'scope,
         Job: 'scope,
         Done: 'scope,
     {
-        Self::with_at_most(MOST_WORKERS, scope, hire)
+        Self::with_at_most(MOST_WORKERS, scope, new_worker)
     }
 
     /// With one worker, a job may depend on those before it.
     pub fn with_at_most<'scope, Worker>(
         workers: usize,
         scope: &'scope Scope<'scope, '_>,
-        hire: impl Fn() -> Worker,
+        new_worker: impl Fn() -> Worker,
     ) -> Self
     where
         Worker: FnMut(Job) -> Done + Send + 'scope,
@@ -36,7 +36,7 @@ impl<Job: Send, Done: Send> Pipeline<Job, Done> {
         Done: 'scope,
     {
         let start = |_| {
-            let ((jobs, inbox), (outbox, results), work) = (channel(), channel(), hire());
+            let ((jobs, inbox), (outbox, results), work) = (channel(), channel(), new_worker());
             scope.spawn(move || inbox.into_iter().map(work).all(|done| outbox.send(done).is_ok()));
             (jobs, results)
         };

@@ -1,8 +1,8 @@
 //! Seeded property tests. Each holds the real code against a slow and obvious model, on a small alphabet.
 
-mod editing;
 mod dialects;
 mod diffs;
+mod editing;
 mod expectations;
 mod fixes;
 mod history;

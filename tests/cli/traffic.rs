@@ -127,6 +127,33 @@ fn nothing_private_reaches_any_output() {
 }
 
 #[test]
+fn a_table_of_user_agents_or_addresses_is_a_log() {
+    let tables = [
+        "client_ip,request_url,user_agent\n192.0.2.7,https://example.com/filter/a?t=s3cr3t,@\n",
+        "Requests in May\n\nUser Agent\tReferrer\tPath\tQuery\n@\thttps://example.com/\t/filter/a\tt=s3cr3t\n",
+        "\"ua\",\"remote_addr\",\"request\"\n\"@\",\"192.0.2.7\",\"GET /filter/a?t=s3cr3t HTTP/1.1\"\n",
+        "Seite;Browser\n/filter/a?t=s3cr3t;\"@\"\n",
+        "/filter/a?t=s3cr3t,@\n",
+    ];
+    for table in tables {
+        let site = site(FILTER, "log.csv", &table.replace('@', GOOGLEBOT));
+        let diff = "diff old.txt robots.txt --urls log.csv";
+        site.run(diff).exits(1).says("saves 100% of Googlebot's requests").never_says("s3cr3t");
+    }
+    let unusable = [
+        ("Page,Visitor\n/filter/a?t=s3cr3t,192.0.2.7\n", "no user agents"),
+        ("url,client_ip\n/filter/a?t=s3cr3t,a81f3\n", "no user agents"),
+        ("a,b,user_agent\nhttps://example.com/?t=s3cr3t,https://example.com/,GPTBot\n", "FILE#Column"),
+    ];
+    for (table, cause) in unusable {
+        let run = site(FILTER, "log.csv", table).run("diff old.txt robots.txt --urls log.csv");
+        run.exits(2).says(cause).never_says("s3cr3t").never_says("192.0.2.7");
+    }
+    let site = site(FILTER, "log.csv", unusable[2].0);
+    site.run("crawlers robots.txt --urls log.csv#a").exits(0).says("In the log");
+}
+
+#[test]
 fn a_log_in_an_unknown_format_is_not_quoted() {
     for log in [
         "client.example GET /a?token=s3cr3t 200\n",

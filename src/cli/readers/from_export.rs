@@ -1,38 +1,25 @@
-//! Exports: CSV, TSV, xlsx and zip.
-
-use std::io::Read;
+//! Tables: CSV, TSV, xlsx and zip.
 
 use anyhow::Result;
 
-use super::{Sink, UrlFacts};
-use crate::cli::readers::export::{self, Delimiter, Entry, Options};
+use super::export::{self, ExportRow, Table};
+use super::log::LogTable;
+use super::{Sink, UrlFacts, from_log};
 
-pub fn read_delimited(
-    text: impl Read,
-    delimiter: Delimiter,
-    pick: Option<&str>,
-    sink: &mut Sink<'_>,
-) -> Result<()> {
-    export::read_delimited(text, delimiter, options(pick, sink), &mut |entry| take(entry, sink))
-}
-
-pub fn read_archive(file: impl Read, pick: Option<&str>, sink: &mut Sink<'_>) -> Result<()> {
-    export::read_archive(file, options(pick, sink), &mut |entry| take(entry, sink))
-}
-
-fn options<'p>(pick: Option<&'p str>, sink: &Sink<'_>) -> Options<'p> {
-    Options { pick, ignores_clicks: !sink.traffic.as_ref().is_some_and(|traffic| traffic.counts_clicks) }
-}
-
-fn take(entry: Entry<'_>, sink: &mut Sink<'_>) {
-    match entry {
-        Entry::Page { cell, clicks: None } => sink.cell(cell),
-        Entry::Page { cell, clicks: Some(clicks) } => {
+/// `pick` names the column of URLs.
+pub fn read(table: Table<'_>, pick: Option<&str>, sink: &mut Sink<'_>) -> Result<()> {
+    if let Some(log) = LogTable::of(&table.head, pick)? {
+        return from_log::read(sink, |filter| log.read(table, filter));
+    }
+    let counts_clicks = sink.traffic.as_ref().is_some_and(|traffic| traffic.counts_clicks);
+    export::read(table, pick, counts_clicks, &mut |row| match row {
+        ExportRow::Page { cell, clicks: None } => sink.cell(cell),
+        ExportRow::Page { cell, clicks: Some(clicks) } => {
             if let Some(url) = sink.url_in(cell) {
                 let clicks = clicks.try_into().unwrap_or(usize::MAX);
                 sink.known(url, UrlFacts { clicks, ..UrlFacts::default() });
             }
         }
-        Entry::Unreadable(what) => sink.unreadable(what),
-    }
+        ExportRow::Unreadable(what) => sink.unreadable(what),
+    })
 }

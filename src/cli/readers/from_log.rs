@@ -1,11 +1,9 @@
 //! Access logs.
 
-use std::io::Read;
-
 use anyhow::Result;
 
+use super::log::RequestFilter;
 use super::{Sink, UrlFacts};
-use crate::cli::readers::log::{self, Format};
 use crate::site::traffic::{Request, UserAgents};
 
 /// Asks for clicks and requests, besides URLs.
@@ -17,15 +15,17 @@ pub struct TrafficReading<'a> {
     pub visit: &'a mut dyn FnMut(&Request<'_>),
 }
 
-pub fn read(text: impl Read, format: Format, sink: &mut Sink<'_>) -> Result<()> {
+/// `feed` gives the log's records to a filter.
+pub fn read(sink: &mut Sink<'_>, feed: impl FnOnce(&mut RequestFilter<'_>) -> Result<()>) -> Result<()> {
+    let run = |mut filter: RequestFilter<'_>| feed(&mut filter).and_then(|()| filter.finish());
     let summary = match &mut sink.traffic {
-        Some(traffic) => log::read(text, format, traffic.agents, traffic.visit)?,
+        Some(traffic) => run(RequestFilter::new(traffic.agents, traffic.visit))?,
         // Plain URLs may end up anywhere, so only those with nothing to hide are given.
-        None => log::read(text, format, &UserAgents::new(&[]), &mut |request| {
+        None => run(RequestFilter::new(&UserAgents::new(&[]), &mut |request| {
             if let Some(url) = request.url.public().filter(|_| request.is_from_search) {
                 sink.known(url, UrlFacts::default());
             }
-        })?,
+        }))?,
     };
     sink.summary.is_log = true;
     if let Some(line) = summary.first_unreadable_line {

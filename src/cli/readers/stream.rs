@@ -4,9 +4,9 @@ use std::io::{BufReader, Cursor, Read};
 
 use anyhow::{Result, ensure};
 
+use super::export::{Delimiter, is_archive, with_table_of_pages};
+use super::log::{LogFormat, delimiter_of_table};
 use super::{Origin, SITEMAP_LIMIT, Sink, from_export, from_log, list, sitemap};
-use crate::cli::readers::export::{Delimiter, is_archive};
-use crate::cli::readers::log::Format;
 
 /// Some 35 million lines. A local log is streamed, so this bounds only the time that it takes.
 const PACKED_LOG_LIMIT: u64 = 8 << 30;
@@ -29,7 +29,8 @@ pub(super) fn stream<'r>(
 ) -> Result<Vec<String>> {
     let (magic, reader) = peek(reader, 4)?;
     if is_archive(&magic) {
-        return from_export::read_archive(reader, origin.pick(), sink).map(|()| Vec::new());
+        with_table_of_pages(reader, origin.pick(), |table, pick| from_export::read(table, pick, sink))?;
+        return Ok(Vec::new());
     }
     let is_packed = magic.starts_with(&[0x1F, 0x8B]);
     let reader: Box<dyn Read + 'r> =
@@ -43,20 +44,25 @@ pub(super) fn stream<'r>(
     );
     let kind = Kind::of(&start, origin);
     ensure!(
-        origin.pick().is_none() || matches!(kind, Kind::Table(_)),
+        origin.pick().is_none() || matches!(kind, Kind::Table(_) | Kind::LogTable(_)),
         "it is no table with several columns, so leave out the `#` and what follows it"
     );
     let (limit, limit_name) = match kind {
-        Kind::Log(_) if is_packed && !matches!(origin, Origin::Url(_)) => (PACKED_LOG_LIMIT, "8 GiB"),
+        Kind::Log(_) | Kind::LogTable(_) if is_packed && !matches!(origin, Origin::Url(_)) => {
+            (PACKED_LOG_LIMIT, "8 GiB")
+        }
         _ if is_packed || matches!(kind, Kind::Xml) => (SITEMAP_LIMIT, "50 MiB"),
         _ => (u64::MAX - 1, ""),
     };
     let mut text = BufReader::with_capacity(SNIFFED as usize, text.take(limit + 1));
     let outcome = match kind {
         Kind::Xml => sitemap::read(&mut text, sink),
-        Kind::Log(format) => from_log::read(&mut text, format, sink).map(|()| Vec::new()),
-        Kind::Table(delimiter) => {
-            from_export::read_delimited(&mut text, delimiter, origin.pick(), sink).map(|()| Vec::new())
+        Kind::Log(format) => {
+            from_log::read(sink, |filter| format.read(&mut text, filter)).map(|()| Vec::new())
+        }
+        Kind::Table(delimiter) | Kind::LogTable(delimiter) => {
+            let table = delimiter.table(&mut text);
+            table.and_then(|table| from_export::read(table, origin.pick(), sink)).map(|()| Vec::new())
         }
         Kind::List => list::read(&mut text, sink).map(|()| Vec::new()),
     };
@@ -68,18 +74,27 @@ pub(super) fn stream<'r>(
 #[derive(Clone, Copy)]
 enum Kind {
     Xml,
-    Log(Format),
+    Log(LogFormat),
+    /// A table whose header shows it to be a log. In another, the cells may yet do so.
+    LogTable(Delimiter),
     Table(Delimiter),
     List,
 }
 
 impl Kind {
     fn of(start: &[u8], origin: &Origin) -> Self {
-        match start.trim_ascii_start() {
-            // A line from syslog starts like `<134>`.
-            [b'<', rest @ ..] if !rest.first().is_some_and(u8::is_ascii_digit) => Self::Xml,
-            _ if let Some(format) = Format::of(start) => Self::Log(format),
-            _ => Delimiter::of(start, &origin.name()).map_or(Self::List, Self::Table),
+        // A line from syslog starts like `<134>`.
+        if matches!(start.trim_ascii_start(), [b'<', rest @ ..] if !rest.first().is_some_and(u8::is_ascii_digit))
+        {
+            return Self::Xml;
+        }
+        match LogFormat::of(start) {
+            // A table may quote its requests, as the Combined format does.
+            None | Some(LogFormat::Combined) if let Some(delimiter) = delimiter_of_table(start) => {
+                Self::LogTable(delimiter)
+            }
+            Some(format) => Self::Log(format),
+            None => Delimiter::of(start, &origin.name()).map_or(Self::List, Self::Table),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::net::Ipv4Addr;
 
-use crate::robots::pattern::{Dialect, ROBOTS_PATH, all_bytes};
+use crate::robots::pattern::{Dialect, ROBOTS_PATH};
 use crate::robots::{Policy, Rule};
 
 const HIDDEN: &str = "…";
@@ -35,9 +35,7 @@ impl<'a> LoggedUrl<'a> {
 
     /// The URL, if nothing in it needs hiding.
     pub fn public(self) -> Option<&'a str> {
-        let is_ordinary =
-            all_bytes(self.0.as_bytes(), |byte| byte.is_ascii_alphabetic() | matches!(byte, b'-'..=b'/'));
-        (is_ordinary || self.to_string() == self.0).then_some(self.0)
+        (self.to_string() == self.0).then_some(self.0)
     }
 
     /// Its first folder, such as `/blog/`, or `/` if it lies in none.
@@ -81,10 +79,6 @@ impl fmt::Debug for LoggedUrl<'_> {
 
 fn write_path(path: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     for segment in path.split('/').skip(1) {
-        if segment.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-') {
-            write!(f, "/{segment}")?;
-            continue;
-        }
         let decoded = percent_encoding::percent_decode_str(segment).decode_utf8_lossy();
         // `;jsessionid=`, or a query whose `?` was lost or escaped. Its value may hold slashes.
         if decoded.contains(['=', '?', '%']) {

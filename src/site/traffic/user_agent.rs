@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::logged_url::holds_address;
 use crate::robots::crawlers::Crawler;
@@ -40,23 +40,20 @@ pub struct UserAgents<'a> {
     crawlers: &'a [Crawler],
     /// From a token in lower case to its position in `crawlers`.
     tokens: HashMap<String, usize>,
-    /// Spares most words of a header any further look.
-    first_words: HashSet<String>,
 }
 
 impl<'a> UserAgents<'a> {
     pub fn new(crawlers: &'a [Crawler]) -> Self {
-        let (mut tokens, mut first_words) = (HashMap::default(), HashSet::default());
+        let mut tokens = HashMap::default();
         for (position, crawler) in crawlers.iter().enumerate() {
             let token = crawler.token().to_ascii_lowercase();
             if token.starts_with(|c: char| c.is_ascii_alphanumeric())
                 && !BROWSER_WORDS.contains(&token.as_str())
             {
-                first_words.insert(first_word(&token).to_owned());
                 tokens.entry(token).or_insert(position);
             }
         }
-        Self { crawlers, tokens, first_words }
+        Self { crawlers, tokens }
     }
 
     pub fn crawlers(&self) -> &'a [Crawler] {
@@ -87,9 +84,6 @@ impl<'a> UserAgents<'a> {
         let (mut longest, mut found) = (0, None);
         for name in header.names() {
             let rest = &header.lower[name.start..];
-            if !self.first_words.contains(first_word(rest)) {
-                continue;
-            }
             for length in longest + 1..=rest.len().min(LONGEST_TOKEN) {
                 let ends_word = !rest.as_bytes().get(length).is_some_and(u8::is_ascii_alphanumeric);
                 if ends_word
@@ -101,10 +95,6 @@ impl<'a> UserAgents<'a> {
         }
         found
     }
-}
-
-fn first_word(text: &str) -> &str {
-    text.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default()
 }
 
 /// Whether a word of a header is a URL or a mail address.

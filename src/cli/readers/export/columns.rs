@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 
-use super::{Row, is_url};
+use super::table::{Row, is_url};
 use crate::common::words::{code, list};
 
 /// How far down a header may stand.
@@ -161,18 +161,20 @@ impl Columns {
     pub(super) fn choose(rows: &[Row], pick: Option<&str>) -> Result<Option<Self>> {
         let Some(header) = Header::find(rows) else { return Ok(None) };
         let candidates = url_columns(&rows[header.end..]);
-        let labels: Vec<String> = candidates.iter().map(|&column| code(header.label(column))).collect();
+        let names: Vec<String> = candidates.iter().map(|&column| header.label(column)).collect();
+        let labels: Vec<String> = names.iter().map(code).collect();
+        let holds_url = |&column: &usize| rows[header.end..].iter().any(|row| is_url(row.cell(column)));
         let url = match (pick, &candidates[..]) {
-            (Some(pick), _) => picked(&header, &rows[header.end..], pick).with_context(|| {
+            (Some(pick), _) => picked_column(header.row, pick).filter(holds_url).with_context(|| {
                 format!("it has no column {} that holds URLs; these do: {}", code(pick), list(&labels, 10))
             })?,
             (None, [only]) => *only,
             (None, _) => match by_layout(&header, &candidates) {
                 Some(column) => column,
                 None => bail!(
-                    "the columns {} each hold URLs; pick the site's pages by adding a name to the file's, as in {}",
+                    "the columns {} each hold URLs; pick the site's pages by adding a name to the file's: {}",
                     list(&labels, 10),
-                    code(format!("FILE#{}", header.label(candidates.last().copied().unwrap_or(0))))
+                    ways_to_pick(&names)
                 ),
             },
         };
@@ -187,11 +189,17 @@ impl Columns {
 }
 
 /// The column with this name or, failing that, this number.
-fn picked(header: &Header<'_>, rows: &[Row], pick: &str) -> Option<usize> {
+pub fn picked_column(header: Option<&Row>, pick: &str) -> Option<usize> {
     let wanted = name(pick.as_bytes());
-    let by_name = header.row.and_then(|row| row.cells.iter().position(|cell| name(cell) == wanted));
-    let column = by_name.or_else(|| pick.parse::<usize>().ok()?.checked_sub(1))?;
-    rows.iter().any(|row| is_url(row.cell(column))).then_some(column)
+    let by_name = header.and_then(|row| row.cells.iter().position(|cell| name(cell) == wanted));
+    by_name.or_else(|| usize::from(pick.parse::<u16>().ok()?).checked_sub(1))
+}
+
+/// Offers every name, since nothing tells which is right.
+pub fn ways_to_pick(names: &[impl AsRef<str>]) -> String {
+    let ways: Vec<String> =
+        names.iter().take(10).map(|name| code(format!("FILE#{}", name.as_ref()))).collect();
+    ways.join(" or ")
 }
 
 fn by_layout(header: &Header<'_>, candidates: &[usize]) -> Option<usize> {

@@ -6,13 +6,11 @@ use anyhow::{Result, ensure};
 use csv::{ByteRecord, ReaderBuilder, Trim};
 
 use super::columns::{Header, MOST_HEADINGS, names_page};
-use super::{Options, Row, Rows, Table, Visit, is_url};
-
-/// Far above any real row. It bounds memory on a file with no line ends.
-const LONGEST_ROW: u64 = 1 << 20;
+use super::table::{Row, Table, is_url};
+use crate::cli::readers::LONGEST_ROW;
 
 /// The reader fills a buffer of 8 KiB, so it may take that much past the end of a row.
-const ALLOWANCE: u64 = LONGEST_ROW + (16 << 10);
+const ALLOWANCE: u64 = LONGEST_ROW as u64 + (16 << 10);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Delimiter(u8);
@@ -27,6 +25,8 @@ enum Sign {
 }
 
 impl Delimiter {
+    pub const ALL: [Self; 3] = [Self(b','), Self(b';'), Self::TAB];
+
     /// For a table of one column, whose cells may be quoted.
     pub(super) const TAB: Self = Self(b'\t');
 
@@ -35,13 +35,18 @@ impl Delimiter {
         let file_name = file_name.to_ascii_lowercase();
         let is_named_so = [".csv", ".tsv"].iter().any(|end| file_name.trim_end_matches(".gz").ends_with(end));
         // Of equal signs, the last wins.
-        let signs = b",;\t".map(Self).map(|delimiter| Some((delimiter.sign(start, is_named_so)?, delimiter)));
+        let signs = Self::ALL.map(|delimiter| Some((delimiter.sign(start, is_named_so)?, delimiter)));
         signs.into_iter().flatten().max_by(|(a, _), (b, _)| a.cmp(b)).map(|(_, delimiter)| delimiter)
     }
 
-    fn sign(self, start: &[u8], is_named_so: bool) -> Option<Sign> {
+    /// The rows of `start` among which a header may stand.
+    pub fn first_rows(self, start: &[u8]) -> Vec<Row> {
         let records = self.reader(start).into_byte_records().take(MOST_HEADINGS).flatten();
-        let rows: Vec<Row> = records.zip(1..).map(|(cells, number)| Row { number, cells }).collect();
+        records.zip(1..).map(|(cells, number)| Row { number, cells }).collect()
+    }
+
+    fn sign(self, start: &[u8], is_named_so: bool) -> Option<Sign> {
+        let rows = self.first_rows(start);
         let header = Header::find(&rows)?;
         if header.is_known {
             return Some(Sign::HeaderIsKnown);
@@ -75,16 +80,12 @@ impl Delimiter {
             .from_reader(text)
     }
 
-    pub(super) fn rows<'a>(self, text: impl Read + 'a) -> Rows<'a> {
+    pub fn table<'a>(self, text: impl Read + 'a) -> Result<Table<'a>> {
         let reader = self.reader(text.take(ALLOWANCE));
         let mut rows =
             RowReader { reader, delimiter: self.0, number: 0, cells: ByteRecord::new(), url_column: None };
-        Box::new(std::iter::from_fn(move || rows.next_row().transpose()))
+        Table::open(move || rows.next_row())
     }
-}
-
-pub fn read(text: impl Read, delimiter: Delimiter, options: Options<'_>, visit: Visit<'_>) -> Result<()> {
-    Table::open(delimiter.rows(text))?.read(options, visit)
 }
 
 struct RowReader<R> {
@@ -107,7 +108,7 @@ impl<R: Read> RowReader<R> {
         let number = self.number;
         // Two bytes are its line end.
         ensure!(
-            self.reader.position().byte() - start <= LONGEST_ROW + 2,
+            self.reader.position().byte() - start <= LONGEST_ROW as u64 + 2,
             "row {number} is longer than the limit of 1 MiB, or opens a quote and does not close it"
         );
         self.reader.get_mut().set_limit(ALLOWANCE);

@@ -1,6 +1,6 @@
 //! Counts as spreadsheets write them: `1,234`, `1.234`, `1 234`, `1'234` or `1234.0`.
 
-use super::Row;
+use super::table::Row;
 
 /// Separators of thousands that no language uses for decimals. The last is a no-break space in a legacy encoding.
 const SPACERS: [char; 7] = [' ', '\u{A0}', '\u{202F}', '\u{2009}', '\'', '’', char::REPLACEMENT_CHARACTER];

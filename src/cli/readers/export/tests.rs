@@ -1,21 +1,22 @@
 use std::io::{Cursor, Write};
 
+use super::table::HEAD_BYTES;
 use super::*;
 
 /// Each entry as `url=clicks`, or the error.
 fn entries(bytes: &[u8], pick: Option<&str>) -> String {
-    let (options, mut seen) = (Options { pick, ignores_clicks: false }, Vec::new());
-    let visit = &mut |entry: Entry<'_>| {
+    let mut seen = Vec::new();
+    let visit = &mut |entry: ExportRow<'_>| {
         seen.push(match entry {
-            Entry::Page { cell, clicks: Some(clicks) } => format!("{}={clicks}", cell.escape_ascii()),
-            Entry::Page { cell, clicks: None } => cell.escape_ascii().to_string(),
-            Entry::Unreadable(what) => format!("({what})"),
+            ExportRow::Page { cell, clicks: Some(clicks) } => format!("{}={clicks}", cell.escape_ascii()),
+            ExportRow::Page { cell, clicks: None } => cell.escape_ascii().to_string(),
+            ExportRow::Unreadable(what) => format!("({what})"),
         });
     };
     let outcome = if is_archive(bytes) {
-        read_archive(bytes, options, visit)
+        with_table_of_pages(bytes, pick, |table, pick| read(table, pick, true, visit))
     } else {
-        read_delimited(bytes, Delimiter::of(bytes, "a.csv").unwrap(), options, visit)
+        Delimiter::of(bytes, "a.csv").unwrap().table(bytes).and_then(|table| read(table, pick, true, visit))
     };
     outcome.map_or_else(|error| format!("error: {error:#}"), |()| seen.join(" "))
 }
@@ -34,18 +35,25 @@ fn zip(members: &[(&str, &str)]) -> Vec<u8> {
 }
 
 fn workbook(strings: &str, rows: &str) -> Vec<u8> {
+    let kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+    let link = |id: &str, name: &str, target: &str| {
+        format!("<Relationship Id='{id}' Type='{kind}/{name}' Target='{target}'/>")
+    };
+    let links = |links: &[String]| format!("<Relationships>{}</Relationships>", links.concat());
+    let sheets = "<sheets><sheet name='Notes' r:id='b'/><sheet name='Pages' r:id='a'/></sheets>";
     zip(&[
-        (
-            "xl/workbook.xml",
-            "<workbook><sheets><sheet name='Notes' r:id='b'/><sheet name='Pages' r:id='a'/></sheets></workbook>",
-        ),
+        ("_rels/.rels", &links(&[link("w", "officeDocument", "xl/workbook.xml")])),
+        ("xl/workbook.xml", &format!("<workbook xmlns:r='{kind}'>{sheets}</workbook>")),
         (
             "xl/_rels/workbook.xml.rels",
-            "<R><Relationship Id='a' Target='/xl/a.xml'/><Relationship Id='b' Target='b.xml'/></R>",
+            &links(&[
+                link("a", "worksheet", "/xl/worksheets/a.xml"),
+                link("b", "worksheet", "worksheets/b.xml"),
+            ]),
         ),
         ("xl/sharedStrings.xml", &format!("<sst>{strings}</sst>")),
-        ("xl/a.xml", &format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")),
-        ("xl/b.xml", "<worksheet><sheetData/></worksheet>"),
+        ("xl/worksheets/a.xml", &format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")),
+        ("xl/worksheets/b.xml", "<worksheet><sheetData/></worksheet>"),
     ])
 }
 
@@ -116,13 +124,21 @@ fn several_columns_of_urls_need_a_known_layout_or_a_pick() {
     assert_eq!(csv("Query,Seite\n/odd,/a\ntea,/b\npot,/c"), "/a /b /c");
     let moves = b"Before,After\n/a,/b";
     assert!(entries(moves, None).contains("`Before` and `After` each hold URLs"));
-    assert!(csv("Page,URL\n/a,/b").contains("`FILE#URL`"));
+    assert!(csv("Page,URL\n/a,/b").ends_with("`FILE#Page` or `FILE#URL`"));
     assert_eq!(entries(moves, Some("after")), "/b");
     assert_eq!(entries(b"/a\t/b", Some("2")), "/b");
     assert!(
         entries(moves, Some("Later"))
             .contains("no column `Later` that holds URLs; these do: `Before` and `After`")
     );
+}
+
+#[test]
+fn the_total_of_google_analytics_is_no_page_and_no_fault() {
+    for total in ["Grand total", "Gesamtsumme"] {
+        let export = format!("# ----\n# Shop\n\nLanding page,Sessions\n,12,{total}\n/a,9\n(not set),3\n");
+        assert_eq!(csv(&export), "/a=9");
+    }
 }
 
 #[test]
@@ -167,13 +183,14 @@ fn a_small_archive_cannot_unpack_to_any_size() {
     let long = format!("<si><t>{}</t></si>", "a".repeat(1_000_000));
     let rows =
         format!("<row><c t='str'><v>/a</v></c></row>{}", "<row><c t='s'><v>0</v></c></row>".repeat(300));
-    let ignore = &mut |_: Entry<'_>| {};
-    let error = read_archive(
-        &workbook(&long, &rows)[..],
-        Options { pick: Some("Pages"), ..Options::default() },
-        ignore,
-    );
+    let ignore = &mut |_: ExportRow<'_>| {};
+    let error = with_table_of_pages(&workbook(&long, &rows)[..], Some("Pages"), |table, _| {
+        read(table, None, true, ignore)
+    });
     assert!(format!("{:#}", error.unwrap_err()).contains("limit of 256 MiB unpacked"));
-    assert!(entries(&workbook(&long.replace('a', "aa"), ""), None).contains("limit of 1 MiB"));
-    assert!(entries(&workbook("", "<row><c r='ZZZZ1'/></row>"), None).contains("more columns"));
+    assert!(entries(&workbook(&long.replace('a', "aa"), &rows), None).contains("limit of 1 MiB"));
+    assert!(
+        entries(&workbook("", &format!("<row>{}</row>", "<c/>".repeat(20_000))), None)
+            .contains("more columns")
+    );
 }

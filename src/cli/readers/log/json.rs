@@ -7,114 +7,88 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::fields::{Field, Fields, Parsed};
+use super::fields::{Escaping, Fields, Parsed};
+use super::names::{NAMES, is_cloudfronts};
 
-/// Where each field may be. Of two keys in one record, the first wins. Of a list, the first item counts.
-///
-/// The order is Caddy, Cloudflare, Vercel, Google Cloud, then the names usual with nginx and Fastly.
-#[rustfmt::skip]
-const KEYS: [(Field, &[&str]); 8] = [
-    (Field::Url, &[
-        "request.uri", "ClientRequestURI", "proxy.path", "httpRequest.requestUrl",
-        "request_uri", "request", "url", "uri",
-    ]),
-    (Field::Query, &["args", "query_string"]),
-    (Field::Agent, &[
-        "request.headers.User-Agent", "ClientRequestUserAgent", "proxy.userAgent", "httpRequest.userAgent",
-        "http_user_agent", "request_user_agent", "user_agent",
-    ]),
-    (Field::Referrer, &[
-        "request.headers.Referer", "ClientRequestReferer", "proxy.referer", "httpRequest.referer",
-        "http_referer", "http_referrer", "request_referer", "referer", "referrer",
-    ]),
-    (Field::Host, &["request.host", "ClientRequestHost", "proxy.host", "http_host", "host"]),
-    (Field::Method, &[
-        "request.method", "ClientRequestMethod", "proxy.method", "httpRequest.requestMethod",
-        "request_method", "method",
-    ]),
-    (Field::Status, &["EdgeResponseStatus", "proxy.statusCode", "httpRequest.status", "status", "response_status"]),
-    (Field::RequestId, &["requestId"]),
-];
-
-/// [`KEYS`] as a tree, so that a record is read in one pass and the rest of it is skipped.
-#[derive(Default)]
-struct Key {
-    place: Option<Place>,
-    children: HashMap<&'static str, Key>,
+/// Whether a line starts an array of objects, or an object that is spread over lines.
+pub fn opens_objects(line: &[u8]) -> bool {
+    let mut visible = line.iter().filter(|byte| !byte.is_ascii_whitespace());
+    matches!([visible.next(), visible.next()], [Some(b'['), Some(b'{')] | [Some(b'[' | b'{'), None])
 }
 
-/// Where a key stands in [`KEYS`].
+/// The fields borrow from text that is made here, so they are passed to `take`.
+pub fn parse(record: &[u8], take: impl FnOnce(Parsed<'_>)) {
+    // nginx leaves bytes that are not UTF-8 as they came, which JSON forbids.
+    let text: Cow<'_, str> = match str::from_utf8(record) {
+        Ok(text) => text.into(),
+        Err(_) => percent_encoding::percent_encode(record, &percent_encoding::AsciiSet::EMPTY).into(),
+    };
+    let (mut values, mut json) = (Values::default(), serde_json::Deserializer::from_str(&text));
+    let outcome =
+        Collector { key: &ROOT, values: &mut values }.deserialize(&mut json).and_then(|()| json.end());
+    let mut fields = Fields { escaping: values.escaping, ..Fields::default() };
+    for ((field, _), value) in NAMES.iter().zip(&values.by_row) {
+        if let Some(value) = value {
+            fields.set(*field, value.text.as_bytes());
+        }
+    }
+    take(if outcome.is_err() || fields.url.is_empty() {
+        Parsed::Unreadable
+    } else {
+        Parsed::Request(fields)
+    });
+}
+
+/// [`NAMES`] as a tree, so that a record is read in one pass and the rest of it is skipped.
+#[derive(Default)]
+struct JsonKey {
+    place: Option<NamePlace>,
+    children: HashMap<&'static str, JsonKey>,
+}
+
+/// Where a key stands in [`NAMES`].
 #[derive(Clone, Copy)]
-struct Place {
+struct NamePlace {
     row: usize,
     rank: usize,
 }
 
-static ROOT: LazyLock<Key> = LazyLock::new(|| {
-    let mut root = Key::default();
-    for (row, (_, paths)) in KEYS.iter().enumerate() {
+static ROOT: LazyLock<JsonKey> = LazyLock::new(|| {
+    let mut root = JsonKey::default();
+    for (row, (_, paths)) in NAMES.iter().enumerate() {
         for (rank, path) in paths.iter().enumerate() {
             let key =
                 path.split('.').fold(&mut root, |parent, name| parent.children.entry(name).or_default());
-            key.place = Some(Place { row, rank });
+            key.place = Some(NamePlace { row, rank });
         }
     }
     root
 });
 
-struct Value<'a> {
+struct RankedValue<'a> {
     rank: usize,
     text: Cow<'a, str>,
 }
 
-/// What a record has for each row of [`KEYS`].
+/// What a record has for each row of [`NAMES`].
 #[derive(Default)]
-pub struct Values<'a>([Option<Value<'a>>; KEYS.len()]);
-
-impl<'a> Values<'a> {
-    pub fn of(record: &'a str) -> Option<Self> {
-        let (mut values, mut json) = (Self::default(), serde_json::Deserializer::from_str(record));
-        Collector { key: &ROOT, values: &mut values }.deserialize(&mut json).ok()?;
-        json.end().ok()?;
-        Some(values)
-    }
-
-    pub fn parsed(&self) -> Parsed<'_> {
-        let mut fields = Fields::default();
-        for ((field, _), value) in KEYS.iter().zip(&self.0) {
-            match (field, value) {
-                (Field::Url, Some(Value { text, .. })) if !text.starts_with(['/', 'h']) => {
-                    fields = Fields::of_request_line(text.as_bytes());
-                }
-                (_, Some(Value { text, .. })) => fields.set(*field, text.as_bytes()),
-                (Field::Url, None) => return Parsed::Unreadable,
-                (_, None) => {}
-            }
-        }
-        Parsed::Request(fields)
-    }
+struct Values<'a> {
+    by_row: [Option<RankedValue<'a>>; NAMES.len()],
+    escaping: Escaping,
 }
 
-/// The record as text. nginx leaves bytes that are not UTF-8 as they came, which JSON forbids.
-pub fn text(record: &[u8]) -> Cow<'_, str> {
-    match str::from_utf8(record) {
-        Ok(text) => text.into(),
-        Err(_) => percent_encoding::percent_encode(record, &percent_encoding::AsciiSet::EMPTY).into(),
-    }
-}
-
-/// Takes in the value of one key.
+/// Takes in the value of one key. Of a list, the first item counts.
 struct Collector<'v, 'a> {
-    key: &'static Key,
+    key: &'static JsonKey,
     values: &'v mut Values<'a>,
 }
 
 impl<'a> Collector<'_, 'a> {
     fn keep<E>(self, text: Cow<'a, str>) -> Result<(), E> {
-        if let Some(Place { row, rank }) = self.key.place
-            && self.values.0[row].as_ref().is_none_or(|held| rank < held.rank)
+        if let Some(NamePlace { row, rank }) = self.key.place
+            && self.values.by_row[row].as_ref().is_none_or(|held| rank < held.rank)
         {
-            self.values.0[row] = Some(Value { rank, text });
+            self.values.by_row[row] = Some(RankedValue { rank, text });
         }
         Ok(())
     }
@@ -140,6 +114,9 @@ impl<'a> Visitor<'a> for Collector<'_, 'a> {
 
     fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<(), M::Error> {
         while let Some(Name(name)) = map.next_key()? {
+            if is_cloudfronts(&name) {
+                self.values.escaping = Escaping::Percent;
+            }
             if let Some(key) = self.key.children.get(&*name) {
                 map.next_value_seed(Collector { key, values: self.values })?;
             } else {

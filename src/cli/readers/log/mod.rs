@@ -1,78 +1,45 @@
-//! Streams the requests of crawlers, and visits from search, out of an access log.
+//! Streams the requests of bots, and visits from search, out of an access log.
 //!
 //! A log holds personal data. Nothing here returns a client's address, and no message quotes a line.
+//!
+//! A format that names its fields, in JSON or in a header, needs only its names in `names.rs`. Any other gets
+//! a case of [`LogFormat`], and a file that turns one record into [`fields::Fields`].
 
-mod blocks;
-mod escaping;
+mod columns;
+mod combined;
 mod fields;
+mod filter;
 mod json;
-
-mod parser;
-mod quoted;
+mod names;
 mod records;
 mod search_visit;
-mod sieve;
+mod table;
 #[cfg(test)]
 mod tests;
-mod w3c;
 
-use std::io::Read;
-use std::net::{IpAddr, SocketAddr};
+use std::io::BufRead;
 
-use anyhow::{Result, bail};
-use foldhash::HashSet;
+use anyhow::Result;
 
-use self::blocks::Blocks;
-use self::parser::{Batch, Parser};
-use crate::cli::workers::Pipeline;
-use crate::site::traffic::{Request, UserAgents};
+pub use filter::RequestFilter;
+pub use records::each_line;
+pub use table::{LogTable, delimiter_of_table};
 
-/// A log with no usable request among this many is refused without reading on.
-const PATIENCE: usize = 10_000;
-
-const KNOWN_FORMATS: &str = "use the Combined format, W3C with a `#Fields:` line, or JSON lines";
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Summary {
-    /// Those that could be read and have a user agent, whoever sent them.
-    pub records: usize,
-    pub unreadable: usize,
-    pub first_unreadable_line: Option<usize>,
-    /// Records that have no field for the user agent.
-    without_agent: usize,
-}
-
-impl Summary {
-    fn add(&mut self, later: Self) {
-        self.records += later.records;
-        self.unreadable += later.unreadable;
-        self.first_unreadable_line = self.first_unreadable_line.or(later.first_unreadable_line);
-        self.without_agent += later.without_agent;
-    }
-
-    fn ensure_usable(&self) -> Result<()> {
-        match self {
-            Self { records: 1.., .. } => Ok(()),
-            Self { without_agent: 1.., .. } => bail!(
-                "it is an access log with no user agents, as in the Common format, so it cannot show crawlers; \
-                 log the user agent too, as the Combined format does"
-            ),
-            _ => bail!("it looks like an access log, but no line of it gives a request; {KNOWN_FORMATS}"),
-        }
-    }
-}
+use self::columns::LogColumns;
+use self::fields::{Parsed, is_address};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    /// Apache's and nginx's Combined format and its kin, and that of AWS's load balancers.
-    Quoted,
+pub enum LogFormat {
+    /// Apache's and nginx's format and its kin, and that of AWS's load balancers.
+    Combined,
+    /// IIS's and CloudFront's, where a `#Fields:` line names the columns.
     W3c,
     JsonLines,
     /// Objects in an array, or spread over lines.
     JsonObjects,
 }
 
-impl Format {
+impl LogFormat {
     /// `None` unless the text that begins with `start` is a log.
     ///
     /// A log that cannot be used is recognised too: read as a list of URLs, its lines would be quoted in messages.
@@ -82,98 +49,44 @@ impl Format {
         let lines: Vec<&[u8]> = lines.filter(|line| !line.is_empty()).take(LINES_TRIED).collect();
         // A comment or a title may stand above it.
         let mut top = lines.iter().filter(|line| !line.starts_with(b"#")).take(2);
-        let opens_objects = |line: &&[u8]| {
-            let mut visible = line.iter().filter(|byte| !byte.is_ascii_whitespace());
-            matches!([visible.next(), visible.next()], [Some(b'['), Some(b'{')] | [Some(b'[' | b'{'), None])
-        };
         if lines.is_empty() {
             None
-        } else if top.any(opens_objects) {
+        } else if top.any(|line| json::opens_objects(line)) {
             Some(Self::JsonObjects)
-        } else if lines.iter().any(|line| w3c::is_header(line)) {
+        } else if lines.iter().any(|line| columns::is_w3c_header(line)) {
             Some(Self::W3c)
         } else if lines.iter().any(|line| line.starts_with(b"{\"") || line.starts_with(b"{ \"")) {
             Some(Self::JsonLines)
-        } else if lines.iter().any(|line| quoted::holds_request(line))
+        } else if lines.iter().any(|line| combined::holds_request(line))
             || lines.iter().take(2).all(|line| names_client(line))
         {
-            Some(Self::Quoted)
+            Some(Self::Combined)
         } else {
             None
         }
     }
-}
 
-/// Whether a line has an IP address for a field. An export may too, but not in its header or before its URL.
-fn names_client(line: &[u8]) -> bool {
-    let line = String::from_utf8_lossy(line);
-    let fields = line.split([' ', '\t', ',', ';', '|', '"', '=']).filter(|field| !field.is_empty());
-    let mut fields = fields.peekable();
-    let starts_with_url = fields.peek().is_some_and(|field| field.starts_with('/') || field.contains("://"));
-    !starts_with_url
-        && fields.any(|field| field.parse::<IpAddr>().is_ok() || field.parse::<SocketAddr>().is_ok())
-}
-
-/// Passes on the requests in the order of the log. `text` is read, and `visit` called, on this thread.
-pub fn read(
-    text: impl Read,
-    format: Format,
-    agents: &UserAgents<'_>,
-    visit: &mut dyn FnMut(&Request<'_>),
-) -> Result<Summary> {
-    let (mut summary, mut recent) = (Summary::default(), RecentIds::default());
-    let mut take = |Batch { found, .. }: &Batch| {
-        for (request, id) in found.requests(agents.crawlers()) {
-            if id.is_none_or(|id| recent.is_new(id)) {
-                visit(&request);
+    /// Gives each record of `text` to `filter`.
+    pub fn read(self, text: impl BufRead, filter: &mut RequestFilter<'_>) -> Result<()> {
+        let mut columns = LogColumns::default();
+        let take = |line: usize, record: Option<&[u8]>| {
+            match (record, self) {
+                (None, _) => filter.take(line, Parsed::Unreadable),
+                (Some(record), Self::Combined) => filter.take(line, combined::parse(record)),
+                (Some(record), Self::W3c) => filter.take(line, columns.parse_w3c(record)),
+                (Some(record), Self::JsonLines | Self::JsonObjects) => {
+                    json::parse(record, |parsed| filter.take(line, parsed));
+                }
             }
-        }
-        summary.add(found.summary);
-        if summary.unreadable + summary.without_agent > PATIENCE { summary.ensure_usable() } else { Ok(()) }
-    };
-    let hire = || {
-        let mut parser = Parser::new(format, agents);
-        move |mut batch: Batch| {
-            parser.parse(&mut batch);
-            batch
-        }
-    };
-    std::thread::scope(|scope| {
-        let mut pipeline = match format {
-            Format::Quoted | Format::JsonLines => Pipeline::new(scope, hire),
-            // What a line means depends on the lines before it.
-            Format::W3c | Format::JsonObjects => Pipeline::with_at_most(1, scope, hire),
+            Ok(())
         };
-        let (mut blocks, mut batch, mut has_ended) = (Blocks::new(text, format), Batch::default(), false);
-        while !has_ended {
-            blocks.fill(&mut batch)?;
-            has_ended = batch.block.is_empty();
-            batch = pipeline.push(batch).unwrap_or_default();
-            take(&batch)?;
-        }
-        while let Some(batch) = pipeline.pop() {
-            take(&batch)?;
-        }
-        anyhow::Ok(())
-    })?;
-    summary.ensure_usable()?;
-    Ok(summary)
-}
-
-/// Vercel logs a request again with each line that its function prints. The repeats lie close together.
-#[derive(Default)]
-struct RecentIds {
-    newer: HashSet<u64>,
-    older: HashSet<u64>,
-}
-
-impl RecentIds {
-    const GENERATION: usize = 100_000;
-
-    fn is_new(&mut self, id: u64) -> bool {
-        if self.newer.len() == Self::GENERATION {
-            self.older = std::mem::take(&mut self.newer);
-        }
-        !self.older.contains(&id) && self.newer.insert(id)
+        if self == Self::JsonObjects { records::each_object(text, take) } else { each_line(text, take) }
     }
+}
+
+/// Whether a line has an IP address for a field.
+fn names_client(line: &[u8]) -> bool {
+    line.split(|byte| b" \t,;|\"=".contains(byte)).any(is_address)
+        && !line.starts_with(b"/")
+        && !line.starts_with(b"http")
 }

@@ -31,32 +31,9 @@ const PAID: [&str; 7] = ["gclid", "gbraid", "wbraid", "gad_source", "dclid", "ms
 /// Engines add these to a result's URL at the click, so the URL that they crawl lacks them.
 const ADDED_AT_CLICK: [&str; 2] = ["srsltid", "ysclid"];
 
-/// Most referrers are the site's own pages, so the last host that was no engine is remembered.
-#[derive(Default)]
-pub struct Referrers {
-    /// With its scheme and the slash after it.
-    last_other: Vec<u8>,
-}
-
-impl Referrers {
-    #[inline]
-    pub fn is_search_engine(&mut self, referrer: &[u8]) -> bool {
-        if referrer.len() < "http://".len()
-            || !self.last_other.is_empty() && referrer.starts_with(&self.last_other)
-        {
-            return false;
-        }
-        let mut parts = referrer.splitn(4, |byte| matches!(byte, b'/' | b'?'));
-        let (Some(scheme), Some(b""), Some(host)) = (parts.next(), parts.next(), parts.next()) else {
-            return false;
-        };
-        let is_engine = str::from_utf8(host).is_ok_and(is_search_host);
-        if !is_engine {
-            self.last_other.clear();
-            [scheme, b"//", host, b"/"].iter().for_each(|part| self.last_other.extend_from_slice(part));
-        }
-        is_engine
-    }
+pub fn is_search_engine(referrer: &[u8]) -> bool {
+    let host = referrer.split(|byte| matches!(byte, b'/' | b'?')).nth(2);
+    host.is_some_and(|host| str::from_utf8(host).is_ok_and(is_search_host))
 }
 
 fn is_search_host(host: &str) -> bool {
@@ -104,10 +81,9 @@ mod tests {
         let others = "- https://mail.google.com/ https://google.example.com/ https://notgoogle.com/ \
             https://example.com/www.google.com https://example.com?https://bing.com https://www.yahoo.com/ \
             android-app://com.google.android.gm/";
-        let mut known = Referrers::default();
-        for (referrers, expected) in [(engines, true), (others, false), (engines, true)] {
+        for (referrers, expected) in [(engines, true), (others, false)] {
             for referrer in referrers.split(' ') {
-                assert_eq!(known.is_search_engine(referrer.as_bytes()), expected, "{referrer}");
+                assert_eq!(is_search_engine(referrer.as_bytes()), expected, "{referrer}");
             }
         }
     }

@@ -1,19 +1,25 @@
+use std::io::{BufReader, Read};
+
+use super::filter::LogSummary;
 use super::*;
-use crate::site::traffic::Sender;
+use crate::site::traffic::{Request, Sender, UserAgents};
 use crate::{Crawler, Robots};
 
 const GOOGLEBOT: &str = "Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)";
 const FIREFOX: &str = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0";
 
-fn each_request(log: &[u8], visit: &mut dyn FnMut(&Request<'_>)) -> Result<Summary> {
+fn each_request(log: &[u8], visit: &mut dyn FnMut(&Request<'_>)) -> Result<LogSummary> {
     let crawlers: Vec<Crawler> = Crawler::catalogue().chain([Crawler::named("X11")]).collect();
     let crawlers = if log.starts_with(b"x11 ") { &crawlers[..] } else { &crawlers[..crawlers.len() - 1] };
-    let format = Format::of(log).expect("a log");
-    read(log, format, &UserAgents::new(crawlers), visit)
+    let format = LogFormat::of(log).expect("a log");
+    let agents = UserAgents::new(crawlers);
+    let mut filter = RequestFilter::new(&agents, visit);
+    format.read(BufReader::new(log), &mut filter)?;
+    filter.finish()
 }
 
 /// Each request as `sender host url`.
-fn requests(log: impl AsRef<[u8]>) -> (Vec<String>, Summary) {
+fn requests(log: impl AsRef<[u8]>) -> (Vec<String>, LogSummary) {
     let mut seen = Vec::new();
     let summary = each_request(log.as_ref(), &mut |request| {
         let sender = match request.sender {
@@ -46,6 +52,11 @@ fn combined(request: &str, status: u16, referrer: &str, agent: &str) -> String {
 fn every_format_gives_the_same_request() {
     let logs = [
         r#"Example.com:443 192.0.2.7 - jo [03/Jan/2027:10:00:00 +0000] "GET /a?b=c HTTP/2.0" 200 5 "-" "@" "-" 0.1"#,
+        r#"192.0.2.7 - - [03/Jan/2027:10:00:00 +0000] "example.com" "GET /a?b=c HTTP/1.1" 200 5 "-" "@""#,
+        r#""example.com" 192.0.2.7 - - [03/Jan/2027:10:00:00 +0000] "GET /a?b=c HTTP/1.1" 200 5 "@""#,
+        r#"192.0.2.7 - - [03/Jan/2027:10:00:00 +0000] example.com "GET /a?b=c HTTP/1.1" 200 5 "@" "192.0.2.8""#,
+        r#"{"RequestHost":"example.com","RequestPath":"/a?b=c","DownstreamStatus":200,"request_User-Agent":"@"}"#,
+        r#"{"x-host-header":"example.com","cs-uri-stem":"/a","cs-uri-query":"b=c","cs(User-Agent)":"Mozilla/5.0%20(compatible;%20Googlebot/2.1)"}"#,
         r#"h2 2027-01-03T10:00:00Z app/a/1 192.0.2.7:1 10.0.0.1:80 0 0 0 200 200 3 5 "GET https://example.com:443/a?b=c HTTP/2.0" "@" - - arn "Root=1" "-""#,
         "#Version: 1.0\n#Fields: c-ip cs(Host) cs-uri-stem cs(User-Agent) cs-uri-query x-host-header\n\
          192.0.2.7\td1.example.net\t/a\tMozilla/5.0%20(compatible;%20Googlebot/2.1)\tb=c\texample.com",
@@ -110,13 +121,19 @@ fn a_visit_from_search_is_a_page_that_a_person_was_served() {
     ];
     let (seen, summary) = requests(log.concat());
     assert_eq!(seen, ["search /page", "search /cached", "NewBot /bot"]);
-    assert_eq!((summary.records, summary.unreadable), (9, 0));
+    assert_eq!(summary.unreadable, 0);
+    let netlify = |status| {
+        format!(
+            r#"{{"url":"/{status}","status_code":{status},"referrer":"{google}","user_agent":"{FIREFOX}"}}"#
+        )
+    };
+    assert_eq!(requests([netlify(200), netlify(404)].join("\n")).0, ["search /200"]);
     // A robots.txt that names a word of a browser's header must not hide its visits.
     assert_eq!(requests(format!("x11 {}", log[1])).0, ["search x11/cached"]);
 }
 
 #[test]
-fn lines_are_counted_across_blocks() {
+fn lines_are_counted_past_those_that_cannot_be_read() {
     let line = combined("GET /a", 200, "-", GOOGLEBOT);
     let cut = &line[..line.len() - 2];
     let log =
@@ -133,6 +150,15 @@ fn lines_are_counted_across_blocks() {
 fn a_log_that_cannot_be_used_is_refused_and_never_quoted() {
     let cases = [
         (r#"192.0.2.7 - - [03/Jan/2027:10:00:00 +0000] "GET /?t=s3cr3t HTTP/1.1" 200 5"#, "Common format"),
+        (
+            r#"192.0.2.7 - - [03/Jan/2027:10:00:00 +0000] "GET /?t=s3cr3t HTTP/1.1" 200 5 "-" "-" 1 "web@file""#,
+            "no user agents",
+        ),
+        (
+            r#"192.0.2.7 - - [03/Jan/2027:10:00:00 +0000] "GET /?t=s3cr3t HTTP/1.1" 200 5 "-" "192.0.2.8""#,
+            "no user agents",
+        ),
+        (r#"{"url":"example.com/?t=s3cr3t","user_agent":"GPTBot"}"#, "gives a URL"),
         ("#Fields: c-ip cs-uri-stem cs-uri-query\n192.0.2.7 / t=s3cr3t", "no user agents"),
         (r#"{"client":"192.0.2.7","url":"/?t=s3cr3t"}"#, "no user agents"),
         (r#"{"client":"192.0.2.7","where":"/?t=s3cr3t"}"#, "no line of it"),
@@ -159,7 +185,7 @@ fn lists_and_exports_are_no_logs() {
         "https://example.com/,192.0.2.7\n",
     ];
     for text in texts {
-        assert_eq!(Format::of(text.as_bytes()), None, "{text}");
+        assert_eq!(LogFormat::of(text.as_bytes()), None, "{text}");
     }
 }
 
@@ -167,7 +193,7 @@ fn lists_and_exports_are_no_logs() {
 fn a_failure_to_read_is_an_error() {
     let cut_short = flate2::read::GzDecoder::new(&b"\x1F\x8B\x08"[..]);
     let log = combined("GET /a", 200, "-", GOOGLEBOT).repeat(20_000);
-    assert!(
-        read(log.as_bytes().chain(cut_short), Format::Quoted, &UserAgents::new(&[]), &mut |_| {}).is_err()
-    );
+    let (agents, ignore) = (UserAgents::new(&[]), &mut |_: &Request<'_>| {});
+    let text = BufReader::new(log.as_bytes().chain(cut_short));
+    assert!(LogFormat::Combined.read(text, &mut RequestFilter::new(&agents, ignore)).is_err());
 }
