@@ -13,7 +13,7 @@ use super::{BuildFolder, Sink, UrlFacts, page, parallel};
 use crate::cli::io::{Workspace, relative, tidy};
 use crate::common::words::number;
 use crate::robots::pattern::{self, ROBOTS_PATH};
-use crate::site::pages::{Build, Document};
+use crate::site::pages::{Build, Document, UrlKind};
 
 /// Quicker work shows no progress.
 const QUIET_TIME: Duration = Duration::from_millis(500);
@@ -141,8 +141,8 @@ impl<'a> Folder<'a> {
             load_file(&page.real, html).map(|()| Document::from_html(&page.url, html))
         };
         parallel::map_in_order(pages, parse, |page, outcome| {
-            let has_noindex = outcome.as_ref().is_ok_and(Document::has_noindex);
-            sink.known(&page.url, UrlFacts { has_noindex, ..UrlFacts::default() });
+            let kind = outcome.as_ref().map_or(UrlKind::Page, Document::kind);
+            sink.known(&page.url, UrlFacts { kind, is_listed: false, ..UrlFacts::default() });
             let name = std::fmt::from_fn(|f| write!(f, "{}", self.name_of(&page.real).display()));
             match outcome {
                 Ok(document) => sink.needs(&name, document),

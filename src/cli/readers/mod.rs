@@ -32,7 +32,7 @@ pub use page::served_documents;
 pub use sink::is_url;
 
 use crate::cli::io::{Fetched, Http, Reach, Workspace, shown};
-use crate::site::pages::{Pages, is_html};
+use crate::site::pages::{Pages, UrlKind, is_html};
 use sink::Sink;
 use stream::stream;
 
@@ -71,16 +71,25 @@ pub struct BuildFolder {
 }
 
 /// What a source tells of a URL.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct UrlFacts {
+    pub kind: UrlKind,
+    /// Whether a source names it as a page, rather than a build holding it or a page linking to it.
+    pub is_listed: bool,
     /// Whether the site asks crawlers to fetch it, in a sitemap or a feed.
     pub is_submitted: bool,
-    /// Known only for a page that was read.
-    pub has_noindex: bool,
     /// From an export that has them.
     pub clicks: usize,
 }
 
+/// A page in a plain list.
+impl Default for UrlFacts {
+    fn default() -> Self {
+        Self { kind: UrlKind::Page, is_listed: true, is_submitted: false, clicks: 0 }
+    }
+}
+
+/// The same URL may come several times.
 pub type Visit<'a> = &'a mut dyn FnMut(&str, UrlFacts);
 
 pub struct Reader<'a> {

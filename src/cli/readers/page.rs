@@ -29,7 +29,7 @@ pub fn read_served(start: &Url, fetched: &Fetched, sink: &mut Sink<'_>) -> Resul
     ensure!(bare_host(start) == bare_host(end), "it redirects to {}, on another host", shown(end));
     let documents = served_documents(start, fetched)?;
     if let Some(page) = documents.last() {
-        sink.known(page.url(), UrlFacts { has_noindex: page.has_noindex(), ..UrlFacts::default() });
+        sink.known(page.url(), UrlFacts { kind: page.kind(), ..UrlFacts::default() });
     }
     for document in documents {
         sink.needs(&shown(start), document);

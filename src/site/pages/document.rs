@@ -3,7 +3,7 @@
 use url::{Position, Url};
 
 use super::noindex::Noindex;
-use super::{Kind, Reference, css, html};
+use super::{Kind, Reference, UrlKind, css, html};
 use crate::common::address::same_host;
 
 /// Stands in for the host of a built page, which is not known. The name is reserved, so no page means it.
@@ -97,6 +97,10 @@ impl Document {
     /// Whether a main search crawler is told not to index it.
     pub fn has_noindex(&self) -> bool {
         self.noindex.applies_to_main_search()
+    }
+
+    pub fn kind(&self) -> UrlKind {
+        if self.has_noindex() { UrlKind::Noindex } else { UrlKind::Page }
     }
 
     /// Adds a reference as it was written. One that no crawler could fetch, such as `data:`, is dropped.

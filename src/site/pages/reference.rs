@@ -8,6 +8,8 @@ pub enum Kind {
     Stylesheet,
     Script,
     Preload,
+    /// The file of an `<object>`, or of SVG's `<use>`.
+    Embed,
     /// A font or an image in CSS, which a page loads only if it uses that style.
     StyleFile,
     /// In the page or its JSON-LD, or an icon.
@@ -22,12 +24,18 @@ pub enum Kind {
     Canonical,
     Translation,
     Redirect,
+    /// `rel=next`.
+    NextPage,
+    /// An RSS or Atom feed that the page advertises.
+    Feed,
 }
 
 impl Kind {
     pub fn is_followed_by(self, crawler: &Crawler) -> bool {
         match self {
-            Self::Stylesheet | Self::Script | Self::Preload | Self::StyleFile => crawler.is_main_search(),
+            Self::Stylesheet | Self::Script | Self::Preload | Self::Embed | Self::StyleFile => {
+                crawler.is_main_search()
+            }
             Self::Image => crawler.token() == "Googlebot-Image",
             Self::Video => crawler.token() == "Googlebot-Video",
             Self::PlatformFile => crawler.token() == "Googlebot",
@@ -36,7 +44,9 @@ impl Kind {
                 .facts()
                 .is_some_and(|facts| facts.purpose == Some("social") && facts.obeys != Some("no")),
             Self::TwitterImage => crawler.token() == "Twitterbot",
-            Self::Canonical | Self::Translation | Self::Redirect => crawler.purpose() == Some("search"),
+            Self::Canonical | Self::Translation | Self::Redirect | Self::NextPage | Self::Feed => {
+                crawler.purpose() == Some("search")
+            }
         }
     }
 
@@ -48,7 +58,7 @@ impl Kind {
     pub fn role(self) -> Role {
         match self {
             Self::OpenGraphImage | Self::TwitterImage => Role::Preview,
-            Self::Canonical | Self::Translation | Self::Redirect => Role::Target,
+            Self::Canonical | Self::Translation | Self::Redirect | Self::NextPage | Self::Feed => Role::Target,
             _ => Role::Asset,
         }
     }
