@@ -1,4 +1,4 @@
-//! Tells public addresses from those of a private network.
+//! The origin of a URL, and whether its address is public.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
@@ -56,9 +56,63 @@ pub fn same_host(a: &Url, b: &Url) -> bool {
     a.host() == b.host() && a.port() == b.port()
 }
 
+/// Whether the URL names this machine.
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
+        Some(Host::Ipv6(address)) => address.is_loopback() || address.is_unspecified(),
+        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+        None => false,
+    }
+}
+
+/// The scheme and authority of a full URL, as they were typed. It is empty for a path.
+pub fn origin_of(url: &str) -> &str {
+    let starts_url =
+        |scheme: &&str| url.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
+    let Some(scheme) = ["https://", "http://"].into_iter().find(starts_url) else { return "" };
+    let authority = url[scheme.len()..].find(['/', '?', '#']);
+    authority.map_or(url, |length| &url[..scheme.len() + length])
+}
+
+/// What follows the origin, as it was typed.
+pub fn path_of(url: &str) -> &str {
+    match &url[origin_of(url).len()..] {
+        "" => "/",
+        path => path,
+    }
+}
+
+/// Whether `url` is on one of `hosts`. A path is on any host.
+pub fn is_among(url: &str, hosts: &[Url]) -> bool {
+    match origin_of(url) {
+        "" => true,
+        _ if hosts.is_empty() => false,
+        origin => Url::parse(origin).is_ok_and(|origin| hosts.iter().any(|host| same_host(host, &origin))),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_url_is_split_as_it_was_typed() {
+        for (url, origin, path) in [
+            ("HTTPS://Example.com:8443/é?a", "HTTPS://Example.com:8443", "/é?a"),
+            ("http://example.com", "http://example.com", "/"),
+            ("/a?b=http://example.com/", "", "/a?b=http://example.com/"),
+        ] {
+            assert_eq!((origin_of(url), path_of(url)), (origin, path));
+        }
+    }
+
+    #[test]
+    fn only_this_machine_is_loopback() {
+        let is = |host: &str| is_loopback(&format!("http://{host}:3000/").parse().unwrap());
+        assert!("localhost shop.localhost 127.0.0.2 [::1] 0.0.0.0".split(' ').all(is));
+        assert!(!"localhost.example.com 10.0.0.1 db.internal notlocalhost".split(' ').any(is));
+    }
 
     #[test]
     fn every_spelling_of_an_address_has_its_scope() {

@@ -1,23 +1,21 @@
 //! The pages of a built site, and the stylesheets that they load.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use ignore::{Walk, WalkBuilder};
 
-use super::layout::{self, Content, Mount, Served};
-use super::{BuildFolder, Sink, UrlFacts, page, parallel};
+use super::layout::{self, Content, Layout, Mount, Served};
+use super::{BuildFolder, Origin, Sink, UrlFacts, page, parallel, stream};
 use crate::cli::io::{Workspace, relative, tidy};
+use crate::common::address::path_of;
 use crate::common::words::number;
-use crate::robots::pattern::{self, ROBOTS_PATH};
-use crate::site::pages::{Build, Document, UrlKind};
+use crate::robots::pattern::ROBOTS_PATH;
+use crate::site::pages::{Build, Document, SiteAddress, UrlKind};
 
-/// Quicker work shows no progress.
-const QUIET_TIME: Duration = Duration::from_millis(500);
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// How many canonical links, or URLs of a sitemap, decide where the site is published.
+const ADDRESS_SAMPLE: usize = 16;
 
 /// Build output is usually ignored by git, so nothing is filtered but git's own folder.
 pub fn walk(folder: &Path, depth: Option<usize>) -> Walk {
@@ -36,8 +34,19 @@ pub fn has_few_files(folder: &Path) -> bool {
 }
 
 struct PageFile {
+    /// Below the site's base path.
     url: String,
     real: PathBuf,
+}
+
+/// What a build holds, with URL paths below the site's base path.
+#[derive(Default)]
+struct Listing {
+    pages: Vec<PageFile>,
+    /// Unescaped.
+    files: Vec<String>,
+    routes: Vec<String>,
+    robots: Option<PathBuf>,
 }
 
 /// A build on disk.
@@ -47,141 +56,181 @@ struct Folder<'a> {
     /// What the user calls `real`.
     name: &'a Path,
     real: &'a Path,
-    mounts: Vec<Mount>,
+    layout: Layout,
+    address: SiteAddress,
 }
 
 pub fn read(workspace: &Workspace, name: &Path, real: &Path, sink: &mut Sink<'_>) -> Result<()> {
-    let folder = Folder::new(workspace, name, real);
-    let pages = folder.list(sink)?;
-    folder.read_pages(&pages, sink);
+    // A folder that lies in no repository is its own bound.
+    let workspace = workspace.of(&real.join("index.html"));
+    let layout = Layout::of(&workspace, real);
+    let mut folder = Folder { workspace, name, real, layout, address: SiteAddress::default() };
+    let listing = folder.list(sink)?;
+    folder.address = folder.find_address(&listing);
+
+    let (base_path, is_whole_site) = (&folder.address.base_path, folder.layout.is_whole_site());
+    let published = |path: &String| format!("{base_path}{path}");
+    for file in &listing.files {
+        sink.linked(&published(&layout::escaped(file)), UrlKind::of_file(file));
+    }
+    if let Some(reading) = &mut sink.reading {
+        let urls = listing.pages.iter().map(|page| &page.url);
+        reading.pages.add_build(Build {
+            name: sink.name.clone(),
+            address: folder.address.clone(),
+            files: listing.files.iter().map(published).collect(),
+            error_pages: urls.filter(|url| layout::is_error_page(url)).map(published).collect(),
+            routes: listing.routes.iter().map(published).collect(),
+            is_whole_site,
+        })?;
+    }
+    folder.read_pages(&listing.pages, false, sink);
+    sink.summary.build =
+        Some(BuildFolder { robots: listing.robots, is_whole_site, base_path: base_path.clone() });
     Ok(())
 }
 
 /// Reads one HTML file. Its URL counts from the nearest robots.txt above it or, with none, from its own folder.
 pub fn read_one(workspace: &Workspace, name: &Path, real: &Path, sink: &mut Sink<'_>) -> Result<()> {
     fs::metadata(real)?;
-    let top = workspace.of(real).root;
-    let mut folders = real.ancestors().skip(1).take_while(|folder| folder.starts_with(&top));
+    let workspace = workspace.of(real);
+    let mut folders = real.ancestors().skip(1).take_while(|folder| folder.starts_with(&workspace.root));
     let root = folders.find(|folder| folder.join("robots.txt").is_file()).or(real.parent()).unwrap_or(real);
     let mount = Mount { folder: root.to_owned(), prefix: "/", content: Content::Static };
     if let Served::Page(url) = mount.serves(real.strip_prefix(root)?) {
-        let folder = Folder { workspace: workspace.of(real), name, real, mounts: vec![mount] };
-        folder.read_pages(&[PageFile { url, real: real.to_owned() }], sink);
+        let layout = Layout { mounts: vec![mount], base_path: None };
+        let folder = Folder { workspace, name, real, layout, address: SiteAddress::default() };
+        folder.read_pages(&[PageFile { url, real: real.to_owned() }], true, sink);
     }
     Ok(())
 }
 
-impl<'a> Folder<'a> {
-    fn new(workspace: &Workspace, name: &'a Path, real: &'a Path) -> Self {
-        // A folder that lies in no repository is its own bound.
-        let workspace = workspace.of(&real.join("index.html"));
-        let mut mounts = layout::mounts(real);
-        mounts.retain(|mount| {
-            mount.folder == real || mount.folder.is_dir() && workspace.confine(&mount.folder).is_ok()
-        });
-        Self { workspace, name, real, mounts }
-    }
-
+impl Folder<'_> {
     /// What the user would call a file of the build.
     fn name_of(&self, file: &Path) -> PathBuf {
         tidy(&self.name.join(relative(self.real, file)))
     }
 
-    /// Returns the pages, and tells `sink` of the other files.
-    fn list(&self, sink: &mut Sink<'_>) -> Result<Vec<PageFile>> {
-        let (mut pages, mut files, mut robots) = (Vec::new(), BTreeSet::new(), None);
-        let mut routes = Vec::new();
-        for mount in &self.mounts {
+    fn list(&self, sink: &mut Sink<'_>) -> Result<Listing> {
+        let mut listing = Listing::default();
+        for mount in &self.layout.mounts {
             for entry in walk(&mount.folder, None) {
                 let entry = entry?;
                 if entry.file_type().is_some_and(|kind| kind.is_dir()) || entry.depth() == 0 {
                     continue;
                 }
-                let inner = entry.path().strip_prefix(&mount.folder)?;
-                routes.extend(mount.route_of(inner));
+                let (real, inner) = (entry.path(), entry.path().strip_prefix(&mount.folder)?);
+                listing.routes.extend(mount.route_of(inner));
                 let served = mount.serves(inner);
-                let is_page = matches!(served, Served::Page(_));
-                if entry.path_is_symlink()
-                    && (entry.path().is_dir() || is_page && self.workspace.confine(entry.path()).is_err())
-                {
-                    sink.unread_page(
-                        &self.name_of(entry.path()).display(),
-                        &"it is a link that is not followed",
-                    );
+                let leads_out = || matches!(served, Served::Page(_)) && self.workspace.confine(real).is_err();
+                if entry.path_is_symlink() && (real.is_dir() || leads_out()) {
+                    sink.unread_page(&self.name_of(real).display(), &"it is a link that is not followed");
                     continue;
                 }
                 match served {
-                    Served::Page(url) => pages.push(PageFile { url, real: entry.into_path() }),
+                    Served::Page(url) => listing.pages.push(PageFile { url, real: entry.into_path() }),
+                    Served::File(path) if path == ROBOTS_PATH => listing.robots = Some(self.name_of(real)),
                     Served::File(path) => {
-                        if path == ROBOTS_PATH {
-                            robots = Some(self.name_of(entry.path()));
-                        } else if entry.depth() > 1 && entry.file_name().eq_ignore_ascii_case("robots.txt") {
-                            sink.summary.misplaced.push(self.name_of(entry.path()));
+                        if entry.depth() > 1 && entry.file_name().eq_ignore_ascii_case("robots.txt") {
+                            sink.summary.misplaced.push(self.name_of(real));
                         }
-                        files.insert(path);
+                        listing.files.push(path);
                     }
                     Served::Nothing => {}
                 }
             }
         }
-        let is_whole_site = self.mounts.iter().all(|mount| mount.content == Content::Static);
-        sink.summary.build = Some(BuildFolder { robots, is_whole_site });
-        if let Some(reading) = &mut sink.reading {
-            reading.pages.add_build(Build { name: sink.name.clone(), files, routes, is_whole_site })?;
-        }
-        Ok(pages)
+        Ok(listing)
     }
 
-    fn read_pages(&self, pages: &[PageFile], sink: &mut Sink<'_>) {
-        let Some(progress) = sink.reading.as_ref().map(|reading| reading.progress) else {
-            return pages.iter().for_each(|page| sink.known(&page.url, UrlFacts::default()));
+    /// From the canonical links of the pages nearest the root, or else from a sitemap.
+    fn find_address(&self, listing: &Listing) -> SiteAddress {
+        let mut nearest: Vec<&PageFile> = listing.pages.iter().collect();
+        nearest.sort_by_key(|page| page.url.len());
+        let canonical = |page: &&PageFile| {
+            let mut html = Vec::new();
+            load_file(&page.real, &mut html).ok()?;
+            let page = Document::from_html(&page.url, &html);
+            page.canonical().filter(|_| page.redirect().is_none()).map(String::from)
         };
-        let (mut done, mut next_report) = (0, Instant::now() + QUIET_TIME);
+        let canonicals = nearest.iter().take(ADDRESS_SAMPLE).filter_map(canonical).collect();
+        let mut sitemaps: Vec<&String> =
+            listing.files.iter().filter(|path| path.contains("sitemap") && path.ends_with(".xml")).collect();
+        sitemaps.sort_by_key(|path| path.len());
+
+        let submitted =
+            sitemaps.iter().take(ADDRESS_SAMPLE).map(|path| self.sample_sitemap(path).unwrap_or_default());
+        let mut claims = [canonicals].into_iter().chain(submitted);
+        let built = || listing.pages.iter().map(|page| page.url.as_str());
+        let mut address =
+            claims.find_map(|claimed| SiteAddress::infer(&claimed, built())).unwrap_or_default();
+        if let Some(stated) = &self.layout.base_path {
+            address.base_path.clone_from(stated);
+        }
+        address
+    }
+
+    /// The first URLs of a sitemap of the build.
+    fn sample_sitemap(&self, path: &str) -> Option<Vec<String>> {
+        let real = self.workspace.confine(&self.file_at(path)?).ok()?;
+        let (origin, mut urls) = (Origin::Path(real.clone(), real.clone()), Vec::new());
+        let mut visit = |url: &str, _| urls.extend((urls.len() < ADDRESS_SAMPLE).then(|| url.to_owned()));
+        stream(fs::File::open(real).ok()?, &origin, &mut Sink::new(&origin, None, &mut visit)).ok()?;
+        Some(urls)
+    }
+
+    fn read_pages(&self, pages: &[PageFile], is_listed: bool, sink: &mut Sink<'_>) {
+        let published = |page: &PageFile| format!("{}{}", self.address.base_path, page.url);
         let parse = |page: &PageFile, html: &mut Vec<u8>| {
-            load_file(&page.real, html).map(|()| Document::from_html(&page.url, html))
+            load_file(&page.real, html)?;
+            let mut document = Document::from_html(&published(page), html);
+            document.localize(self.address.origin.as_slice());
+            document.take_canonical_address();
+            anyhow::Ok(document)
         };
+        let mut done = 0;
         parallel::map_in_order(pages, parse, |page, outcome| {
-            let kind = outcome.as_ref().map_or(UrlKind::Page, Document::kind);
-            sink.known(&page.url, UrlFacts { kind, is_listed: false, ..UrlFacts::default() });
             let name = std::fmt::from_fn(|f| write!(f, "{}", self.name_of(&page.real).display()));
+            let facts = |kind| {
+                let kind = if layout::is_error_page(&page.url) { UrlKind::Error } else { kind };
+                UrlFacts { kind, is_listed, ..UrlFacts::default() }
+            };
             match outcome {
-                Ok(document) => sink.needs(&name, document),
-                Err(error) => sink.unread_page(&name, &error),
+                Ok(document) => sink.page(&name, facts(document.kind()), document),
+                Err(error) => {
+                    sink.known(&published(page), facts(UrlKind::Page));
+                    sink.unread_page(&name, &error);
+                }
             }
             done += 1;
-            if Instant::now() >= next_report {
-                progress(&format!(
-                    "Reading page {} of {} in {}",
-                    number(done),
-                    number(pages.len()),
-                    sink.name
-                ));
-                next_report = Instant::now() + PROGRESS_INTERVAL;
-            }
+            sink.show_progress(|name| {
+                format!("Reading page {} of {} in {name}", number(done), number(pages.len()))
+            });
         });
         self.read_stylesheets(sink);
     }
 
     fn read_stylesheets(&self, sink: &mut Sink<'_>) {
         let mut css = Vec::new();
-        while let Some(reading) = &mut sink.reading
-            && let Some(url) = reading.pages.next_stylesheet()
-        {
+        while let Some(url) = sink.reading.as_mut().and_then(|reading| reading.pages.next_stylesheet()) {
             let Some(file) = self.file_for(&url) else { continue };
-            let outcome = self.workspace.confine(&file).and_then(|real| load_file(&real, &mut css));
-            let outcome =
-                outcome.and_then(|()| Ok(reading.pages.add_stylesheet(Document::from_css(&url, &css))?));
-            if let Err(error) = outcome {
-                sink.unread_page(&self.name_of(&file).display(), &error);
+            let name = self.name_of(&file);
+            match self.workspace.confine(&file).and_then(|real| load_file(&real, &mut css)) {
+                Ok(()) => sink.stylesheet(&name.display(), Document::from_css(&url, &css)),
+                Err(error) => sink.unread_page(&name.display(), &error),
             }
         }
     }
 
-    /// The host is not looked at, since which hosts are the site's is decided later.
+    /// The host is not looked at, since `live` may name more than the build shows.
     fn file_for(&self, url: &str) -> Option<PathBuf> {
-        let path = pattern::split_url(url).1.split('?').next()?;
-        let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
-        self.mounts.iter().filter_map(|mount| mount.file_for(&path)).find(|file| file.is_file())
+        let path = path_of(url).split('?').next()?.strip_prefix(&self.address.base_path)?;
+        self.file_at(&percent_encoding::percent_decode_str(path).decode_utf8_lossy())
+    }
+
+    /// The file for an unescaped path below the site's base path.
+    fn file_at(&self, path: &str) -> Option<PathBuf> {
+        self.layout.mounts.iter().filter_map(|mount| mount.file_for(path)).find(|file| file.is_file())
     }
 }
 

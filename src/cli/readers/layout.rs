@@ -1,9 +1,11 @@
 //! Which URL each file of a build is served at.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
+use serde_json::Value;
+
+use crate::cli::io::{Workspace, slashed};
 
 /// These mean something in a URL that they do not in a file name.
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'#').add(b'?').add(b'%').add(b'\\');
@@ -12,8 +14,10 @@ const ESCAPED: &AsciiSet = &CONTROLS.add(b'#').add(b'?').add(b'%').add(b'\\');
 pub enum Content {
     /// Pages and other files, each under its own name.
     Static,
+    /// What Next.js exported: `de.html` for `/de`, and other files under their own names.
+    Exported,
     /// What Next.js rendered: `de.html` for `/de`, `robots.txt.body` for `/robots.txt`, and its own code.
-    Rendered,
+    Rendered { has_trailing_slash: bool },
     /// Files under their own names. Its HTML is not among the pages that were asked for.
     Assets,
 }
@@ -22,7 +26,7 @@ pub enum Content {
 #[derive(Debug)]
 pub struct Mount {
     pub folder: PathBuf,
-    /// It starts and ends with a slash.
+    /// Below the site's base path. It starts and ends with a slash.
     pub prefix: &'static str,
     pub content: Content,
 }
@@ -37,21 +41,67 @@ pub enum Served {
     Nothing,
 }
 
-/// The folders that make up the build at `folder`.
-pub fn mounts(folder: &Path) -> Vec<Mount> {
-    let mount = |folder: PathBuf, prefix, content| Mount { folder, prefix, content };
-    let routers = [".next/server/app", ".next/server/pages"];
-    let is_next = [".next", ".next/server"].iter().chain(&routers).any(|ending| folder.ends_with(ending));
-    let project = folder.ancestors().find(|ancestor| ancestor.ends_with(".next")).and_then(Path::parent);
-    let Some(project) = project.filter(|_| is_next) else {
-        return vec![mount(folder.to_owned(), "/", Content::Static)];
-    };
-    let asked_for =
-        routers.into_iter().map(|router| project.join(router)).filter(|router| router.starts_with(folder));
-    let mut mounts: Vec<Mount> = asked_for.map(|router| mount(router, "/", Content::Rendered)).collect();
-    mounts.push(mount(project.join(".next/static"), "/_next/static/", Content::Assets));
-    mounts.push(mount(project.join("public"), "/", Content::Assets));
-    mounts
+/// The folders that make up a build.
+pub struct Layout {
+    pub mounts: Vec<Mount>,
+    /// If the build's own settings state it.
+    pub base_path: Option<String>,
+}
+
+impl Layout {
+    pub fn of(workspace: &Workspace, folder: &Path) -> Self {
+        let Some(project) = next_project(folder) else {
+            let content =
+                if folder.join("_next/static").is_dir() { Content::Exported } else { Content::Static };
+            return Self {
+                mounts: vec![Mount { folder: folder.to_owned(), prefix: "/", content }],
+                base_path: None,
+            };
+        };
+        let file = workspace.confine(&project.join(".next/required-server-files.json")).ok();
+        let json = file.filter(|file| file.is_file()).and_then(|file| std::fs::read(file).ok());
+        let settings: Value = json.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
+        let mut layout = Self::of_next(project, folder, &settings["config"]);
+        layout.mounts.retain(|mount| mount.folder.is_dir() && workspace.confine(&mount.folder).is_ok());
+        layout
+    }
+
+    fn of_next(project: &Path, folder: &Path, config: &Value) -> Self {
+        let mount = |inner, prefix, content| Mount { folder: project.join(inner), prefix, content };
+        let rendered = Content::Rendered { has_trailing_slash: config["trailingSlash"] == true };
+        let mut mounts = Vec::from(NEXT_ROUTERS.map(|router| mount(router, "/", rendered)));
+        mounts.retain(|router| router.folder.starts_with(folder));
+        mounts.push(mount(".next/static", "/_next/static/", Content::Assets));
+        mounts.push(mount("public", "/", Content::Assets));
+        let base_path = config["basePath"].as_str().filter(|path| path.is_empty() || path.starts_with('/'));
+        Self { mounts, base_path: base_path.map(String::from) }
+    }
+
+    /// Not if a server answers more URLs than there are files.
+    pub fn is_whole_site(&self) -> bool {
+        matches!(self.mounts[..], [Mount { content: Content::Static | Content::Exported, .. }])
+    }
+}
+
+const NEXT_ROUTERS: [&str; 2] = [".next/server/app", ".next/server/pages"];
+
+/// The project whose Next.js build `folder` is, or is a router of.
+fn next_project(folder: &Path) -> Option<&Path> {
+    let is_next =
+        [".next", ".next/server"].iter().chain(&NEXT_ROUTERS).any(|ending| folder.ends_with(ending));
+    folder.ancestors().find(|ancestor| is_next && ancestor.ends_with(".next"))?.parent()
+}
+
+/// The URL path of a file's unescaped one.
+pub fn escaped(path: &str) -> String {
+    percent_encode(path.as_bytes(), ESCAPED).to_string()
+}
+
+/// Whether static hosts serve the page at this URL path for an error: `/404.html`, `/404/` or `/de/404.html`.
+pub fn is_error_page(url: &str) -> bool {
+    let name = url.trim_suffix(".html").trim_suffix('/');
+    let Some((folder, "404" | "500")) = name.rsplit_once('/') else { return false };
+    folder.is_empty() || folder.len() == "/de".len()
 }
 
 pub fn is_html_file(path: &Path) -> bool {
@@ -62,25 +112,31 @@ pub fn is_html_file(path: &Path) -> bool {
 impl Mount {
     /// `inner` counts from the folder.
     pub fn serves(&self, inner: &Path) -> Served {
+        let is_html = is_html_file(inner);
         match self.content {
-            Content::Static if is_html_file(inner) => Served::Page(self.page_url(inner)),
-            Content::Rendered if is_html_file(inner) && !is_next_internal(inner) => {
-                Served::Page(self.page_url(&inner.with_extension("")))
+            Content::Static if is_html => Served::Page(self.page_url(inner)),
+            Content::Exported | Content::Rendered { .. } if is_html && is_next_internal(inner) => {
+                Served::Nothing
             }
-            Content::Rendered if inner.extension() == Some(OsStr::new("body")) => {
+            Content::Exported | Content::Rendered { .. } if is_html => Served::Page(self.page_url(inner)),
+            Content::Rendered { .. } if inner.extension().is_some_and(|extension| extension == "body") => {
                 Served::File(self.file_url(&inner.with_extension("")))
             }
-            Content::Rendered => Served::Nothing,
-            Content::Static | Content::Assets => Served::File(self.file_url(inner)),
+            Content::Rendered { .. } => Served::Nothing,
+            Content::Static | Content::Exported | Content::Assets => Served::File(self.file_url(inner)),
         }
+    }
+
+    fn is_rendered(&self) -> bool {
+        matches!(self.content, Content::Rendered { .. })
     }
 
     /// A URL of the route, if `inner` is the code of a Next.js page, such as `(shop)/products/[slug]/page.js`.
     pub fn route_of(&self, inner: &Path) -> Option<String> {
-        if self.content != Content::Rendered {
+        if !self.is_rendered() {
             return None;
         }
-        let path = format!("/{}", crate::cli::io::slashed(inner));
+        let path = format!("/{}", slashed(inner));
         let route = if self.folder.ends_with("app") {
             path.strip_suffix("/page.js")?
         } else {
@@ -97,7 +153,7 @@ impl Mount {
 
     /// The file for an unescaped URL path, if this folder would hold it.
     pub fn file_for(&self, path: &str) -> Option<PathBuf> {
-        let inner = path.strip_prefix(self.prefix).filter(|_| self.content != Content::Rendered)?;
+        let inner = path.strip_prefix(self.prefix).filter(|_| !self.is_rendered())?;
         Some(self.folder.join(inner.trim_start_matches('/')))
     }
 
@@ -107,16 +163,21 @@ impl Mount {
             url.extend(percent_encode(part.as_encoded_bytes(), ESCAPED));
             url.push('/');
         }
-        let name = inner.file_name().unwrap_or_default();
-        let stem = if self.content == Content::Rendered { Some(name) } else { inner.file_stem() };
-        if stem != Some(OsStr::new("index")) {
-            url.extend(percent_encode(name.as_encoded_bytes(), ESCAPED));
+        let (name, stem) = (inner.file_name().unwrap_or_default(), inner.file_stem().unwrap_or_default());
+        if stem == "index" {
+            return url;
+        }
+        let shown = if self.content == Content::Static { name } else { stem }.as_encoded_bytes();
+        url.extend(percent_encode(shown, ESCAPED));
+        // Next.js adds no slash to what looks like a file.
+        if self.content == (Content::Rendered { has_trailing_slash: true }) && !shown.contains(&b'.') {
+            url.push('/');
         }
         url
     }
 
     fn file_url(&self, inner: &Path) -> String {
-        format!("{}{}", self.prefix, crate::cli::io::slashed(inner))
+        format!("{}{}", self.prefix, slashed(inner))
     }
 }
 
@@ -130,6 +191,13 @@ fn is_next_internal(inner: &Path) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn mounts(folder: &Path) -> Vec<Mount> {
+        match next_project(folder) {
+            Some(project) => Layout::of_next(project, folder, &Value::Null).mounts,
+            None => vec![Mount { folder: folder.into(), prefix: "/", content: Content::Static }],
+        }
+    }
 
     fn served(folder: &str, inner: &str) -> Served {
         mounts(Path::new(folder))[0].serves(Path::new(inner))
@@ -172,9 +240,7 @@ mod tests {
 
     #[test]
     fn all_of_next_takes_in_both_routers() {
-        let routers = |folder| {
-            mounts(Path::new(folder)).iter().filter(|mount| mount.content == Content::Rendered).count()
-        };
+        let routers = |folder| mounts(Path::new(folder)).iter().filter(|mount| mount.is_rendered()).count();
         assert_eq!([routers("/.next"), routers("/.next/server/pages"), routers("/.next/out")], [2, 1, 0]);
     }
 

@@ -28,12 +28,11 @@ pub use folder::has_few_files;
 pub use from_log::TrafficReading;
 pub use glob::expand_glob;
 pub use origin::Origin;
-pub use page::served_documents;
-pub use sink::is_url;
+pub use page::{PAGE_LIMIT, load as load_page, served_documents};
+pub use sink::{Sink, is_url};
 
 use crate::cli::io::{Fetched, Http, Reach, Workspace, shown};
 use crate::site::pages::{Pages, UrlKind, is_html};
-use sink::Sink;
 use stream::stream;
 
 /// The sitemap protocol's limit, unpacked.
@@ -68,6 +67,8 @@ pub struct BuildFolder {
     pub robots: Option<PathBuf>,
     /// Not if a server answers more URLs than there are files.
     pub is_whole_site: bool,
+    /// As [`SiteAddress::base_path`](crate::site::pages::SiteAddress).
+    pub base_path: String,
 }
 
 /// What a source tells of a URL.
@@ -207,10 +208,19 @@ impl Reader<'_> {
 
 /// Reads a sitemap that has been fetched, as a part of `whole`, and returns the sitemaps that it lists.
 pub fn read_fetched_sitemap(whole: &Origin, body: &[u8], pages: &mut Pages) -> Result<Vec<String>> {
+    visit_fetched_sitemap(whole, body, pages, &mut |_, _| {})
+}
+
+/// As [`read_fetched_sitemap`], and shows its pages to `visit`.
+pub fn visit_fetched_sitemap<'a>(
+    whole: &Origin,
+    body: &[u8],
+    pages: &'a mut Pages,
+    visit: Visit<'a>,
+) -> Result<Vec<String>> {
     ensure!(!is_html(body), "it is a web page, not a sitemap");
-    let mut visit = |_: &str, _| {};
     let reading = PageReading { pages, progress: &|_| {} };
-    let mut sink = Sink { is_submitted: true, ..Sink::new(whole, Some(reading), &mut visit) };
+    let mut sink = Sink { is_submitted: true, ..Sink::new(whole, Some(reading), visit) };
     let sitemaps = stream(body, whole, &mut sink)?;
     let ReadSummary { urls, unreadable, first_unreadable, .. } = sink.summary;
     ensure!(urls + sitemaps.len() > 0 || unreadable == 0, "it starts with {first_unreadable}");

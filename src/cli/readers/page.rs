@@ -10,7 +10,7 @@ use crate::cli::io::{Fetched, shown};
 use crate::site::pages::{Document, Kind};
 
 /// Google reads no more of a file than this.
-const PAGE_LIMIT: u64 = 15 << 20;
+pub const PAGE_LIMIT: u64 = 15 << 20;
 
 /// Reads a page or a stylesheet into `text`, as UTF-8 if it has a byte order mark.
 pub fn load(bytes: impl Read, text: &mut Vec<u8>) -> Result<()> {
@@ -27,12 +27,12 @@ pub fn read_served(start: &Url, fetched: &Fetched, sink: &mut Sink<'_>) -> Resul
     let end = fetched.redirects.last().unwrap_or(start);
     let bare_host = |url: &Url| url.host_str().map(|host| host.trim_start_matches("www.").to_owned());
     ensure!(bare_host(start) == bare_host(end), "it redirects to {}, on another host", shown(end));
-    let documents = served_documents(start, fetched)?;
-    if let Some(page) = documents.last() {
-        sink.known(page.url(), UrlFacts { kind: page.kind(), ..UrlFacts::default() });
+    let mut documents = served_documents(start, fetched)?;
+    if let Some(page) = documents.pop() {
+        sink.page(&shown(start), UrlFacts { kind: page.kind(), ..UrlFacts::default() }, page);
     }
-    for document in documents {
-        sink.needs(&shown(start), document);
+    for redirect in documents {
+        sink.needs(&shown(start), redirect);
     }
     Ok(())
 }

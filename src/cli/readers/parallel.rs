@@ -14,13 +14,13 @@ pub fn map_in_order<'a, T: Sync, R: Send>(
     mut take: impl FnMut(&T, R),
 ) {
     let work = &work;
-    let hire = || {
+    let new_worker = || {
         let mut buffer = Vec::new();
         move |batch: &'a [T]| batch.iter().map(|item| (item, work(item, &mut buffer))).collect::<Vec<_>>()
     };
     let mut take_all = |made: Vec<(&T, R)>| made.into_iter().for_each(|(item, result)| take(item, result));
     std::thread::scope(|scope| {
-        let mut pipeline = Pipeline::with_at_most(items.len().div_ceil(BATCH), scope, hire);
+        let mut pipeline = Pipeline::with_at_most(items.len().div_ceil(BATCH), scope, new_worker);
         for batch in items.chunks(BATCH) {
             if let Some(made) = pipeline.push(batch) {
                 take_all(made);

@@ -1,15 +1,20 @@
 //! Takes in what a reader finds, and counts what it could not read.
 
 use std::fmt::Display;
+use std::time::{Duration, Instant};
 
 use super::{Origin, PageReading, ReadSummary, TrafficReading, UrlFacts, Visit};
 use crate::common::words::code;
 use crate::robots::pattern;
-use crate::site::pages::Document;
+use crate::site::pages::{Document, UrlKind};
 use crate::site::traffic::holds_address;
 
+/// Quicker work shows no progress.
+const QUIET_TIME: Duration = Duration::from_millis(500);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
 /// Where the readers of each format put what they find.
-pub(super) struct Sink<'a> {
+pub struct Sink<'a> {
     pub visit: Visit<'a>,
     /// `None` if only URLs are wanted.
     pub reading: Option<PageReading<'a>>,
@@ -18,10 +23,11 @@ pub(super) struct Sink<'a> {
     pub name: String,
     pub is_submitted: bool,
     pub summary: ReadSummary,
+    pub next_progress: Instant,
 }
 
 impl<'a> Sink<'a> {
-    pub(super) fn new(origin: &Origin, reading: Option<PageReading<'a>>, visit: Visit<'a>) -> Self {
+    pub fn new(origin: &Origin, reading: Option<PageReading<'a>>, visit: Visit<'a>) -> Self {
         Self {
             visit,
             reading,
@@ -29,6 +35,7 @@ impl<'a> Sink<'a> {
             name: origin.name(),
             is_submitted: false,
             summary: ReadSummary::default(),
+            next_progress: Instant::now() + QUIET_TIME,
         }
     }
 
@@ -41,7 +48,7 @@ impl<'a> Sink<'a> {
         self.known(url, UrlFacts { is_submitted: self.is_submitted, ..UrlFacts::default() });
     }
 
-    pub(super) fn known(&mut self, url: &str, facts: UrlFacts) {
+    pub fn known(&mut self, url: &str, facts: UrlFacts) {
         self.summary.urls += 1;
         (self.visit)(url, facts);
     }
@@ -76,8 +83,51 @@ impl<'a> Sink<'a> {
         }
     }
 
+    /// A URL that a build holds or a page names. Where only the site's pages are wanted, it is left out.
+    pub fn linked(&mut self, url: &str, kind: UrlKind) {
+        // A full URL is on another host.
+        if self.reading.is_some() && url.starts_with('/') {
+            (self.visit)(url, UrlFacts { kind, is_listed: false, ..UrlFacts::default() });
+        }
+    }
+
+    fn all_linked(&mut self, document: &Document) {
+        for reference in document.references() {
+            self.linked(&reference.url, reference.kind.url_kind(&reference.url));
+        }
+        for link in document.links() {
+            self.linked(&link.url, UrlKind::UnreadLink);
+        }
+    }
+
+    /// Takes a page that was read, with its links and its needs.
+    pub fn page(&mut self, name: &dyn Display, facts: UrlFacts, page: Document) {
+        self.known(page.url(), facts);
+        self.all_linked(&page);
+        self.needs(name, page);
+    }
+
+    pub fn stylesheet(&mut self, name: &dyn Display, stylesheet: Document) {
+        self.all_linked(&stylesheet);
+        if let Some(reading) = &mut self.reading
+            && let Err(problem) = reading.pages.add_stylesheet(stylesheet)
+        {
+            self.unread_page(name, &problem);
+        }
+    }
+
+    /// Shows what `status` makes of the source's name, now and then.
+    pub fn show_progress(&mut self, status: impl FnOnce(&str) -> String) {
+        if let Some(reading) = &self.reading
+            && Instant::now() >= self.next_progress
+        {
+            (reading.progress)(&status(&self.name));
+            self.next_progress = Instant::now() + PROGRESS_INTERVAL;
+        }
+    }
+
     /// Takes what the page called `name` needs.
-    pub(super) fn needs(&mut self, name: &dyn Display, page: Document) {
+    pub fn needs(&mut self, name: &dyn Display, page: Document) {
         if let Some(reading) = &mut self.reading
             && let Err(problem) = reading.pages.add_page(page)
         {
@@ -85,7 +135,7 @@ impl<'a> Sink<'a> {
         }
     }
 
-    pub(super) fn unread_page(&mut self, name: &dyn Display, cause: &dyn Display) {
+    pub fn unread_page(&mut self, name: &dyn Display, cause: &dyn Display) {
         self.summary.unread_pages += 1;
         if self.summary.unread_pages == 1 {
             self.summary.first_unread_page = format!("{name}: {cause:#}");

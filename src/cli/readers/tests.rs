@@ -1,10 +1,13 @@
+use std::collections::BTreeMap;
+
 use super::*;
 use crate::site::pages::Needs;
 use crate::{Crawler, Robots};
 
 struct Outcome {
-    /// With `!` after one that is submitted.
+    /// The pages, with `!` after one that is submitted.
     urls: Vec<String>,
+    kinds: BTreeMap<String, UrlKind>,
     /// What `Disallow: /x/` keeps from Google's crawlers.
     blocked: Vec<String>,
     summary: ReadSummary,
@@ -19,12 +22,21 @@ fn read(item: &str, files: &[(&str, &[u8])]) -> Outcome {
     }
     let workspace = Workspace { current: root.clone(), root: root.clone() };
     let (mut pages, mut urls) = (Pages::default(), Vec::new());
+    let mut kinds = BTreeMap::<String, UrlKind>::new();
     let summary = Reader { workspace: &workspace, http: None, progress: &|_| {} }
         .read_with(
             &Origin::Path(item.into(), root.join(item)),
             Some(PageReading { pages: &mut pages, progress: &|_| {} }),
             None,
-            &mut |url, facts| urls.push(format!("{url}{}", if facts.is_submitted { "!" } else { "" })),
+            &mut |url, facts| {
+                kinds
+                    .entry(url.into())
+                    .and_modify(|kind| *kind = kind.merge(facts.kind))
+                    .or_insert(facts.kind);
+                if facts.kind == UrlKind::Page {
+                    urls.push(format!("{url}{}", if facts.is_submitted { "!" } else { "" }));
+                }
+            },
         )
         .unwrap();
     let (needs, robots) =
@@ -34,7 +46,7 @@ fn read(item: &str, files: &[(&str, &[u8])]) -> Outcome {
     let mut blocked: Vec<String> = blocked.map(|need| need.path.to_owned()).collect();
     blocked.sort();
     blocked.dedup();
-    Outcome { urls, blocked, summary }
+    Outcome { urls, kinds, blocked, summary }
 }
 
 #[test]
@@ -55,6 +67,63 @@ fn a_build_shows_what_its_pages_and_stylesheets_need() {
     assert_eq!(outcome.urls, ["/a/", "/"]);
     assert_eq!(outcome.blocked, ["/ads.txt", "/x/%C3%A9.png", "/x/f.woff2"]);
     assert_eq!(outcome.summary.build.unwrap().robots, Some("dist/robots.txt".into()));
+}
+
+#[test]
+fn each_url_of_a_build_has_a_kind() {
+    let home = b"<link rel=canonical href=https://example.com/><img src=/resize?a><a href=a.pdf>
+        <a href=https://example.com/app/><a href=https://example.org/elsewhere>";
+    let outcome = read(
+        "dist",
+        &[
+            ("dist/index.html", home),
+            ("dist/pricing.html", b"<link rel=canonical href=https://example.com/pricing/>"),
+            ("dist/print.html", b"<link rel=canonical href=/>"),
+            ("dist/old.html", b"<meta http-equiv=refresh content='0;url=/'>"),
+            ("dist/thanks.html", b"<meta name=robots content=noindex>"),
+            ("dist/404.html", b""),
+            ("dist/a.pdf", b""),
+            ("dist/50%.js", b""),
+        ],
+    );
+    let kinds = Vec::from_iter(outcome.kinds.iter().map(|(url, kind)| format!("{url} {kind:?}")));
+    assert_eq!(
+        kinds.join(", "),
+        "/ Page, /404.html Error, /50%25.js Script, /a.pdf File, /app/ UnreadLink, /old.html Redirect, \
+        /pricing/ Page, /print.html Duplicate, /resize?a Image, /thanks.html Noindex"
+    );
+}
+
+#[test]
+fn a_build_is_below_the_path_that_its_canonical_links_or_its_sitemap_give() {
+    let sitemap = b"<urlset><url><loc>https://example.com/x/a/</loc></url></urlset>";
+    let claims: [(&str, &[u8]); 2] = [
+        ("dist/a/index.html", b"<link rel=canonical href=https://example.com/x/a/>"),
+        ("dist/sitemap.xml", sitemap),
+    ];
+    for claim in claims {
+        let home: (&str, &[u8]) = ("dist/index.html", b"<link rel=stylesheet href=a.css>");
+        let outcome = read(
+            "dist",
+            &[home, ("dist/a.css", b"p { src: url(f.png) }"), ("dist/a/index.html", b""), claim],
+        );
+        assert_eq!(outcome.urls, ["/x/a/", "/x/"]);
+        assert_eq!(outcome.kinds["/x/f.png"], UrlKind::Image);
+    }
+}
+
+#[test]
+fn next_pages_have_the_urls_that_its_settings_give() {
+    let settings = br#"{"config": {"trailingSlash": true, "basePath": "/docs"}}"#;
+    let rendered: &[(&str, &[u8])] = &[
+        (".next/required-server-files.json", settings),
+        (".next/server/app/about.html", b""),
+        (".next/server/app/v1.2.html", b""),
+    ];
+    assert_eq!(read(".next", rendered).urls, ["/docs/about/", "/docs/v1.2"]);
+    let exported: &[(&str, &[u8])] =
+        &[("out/_next/static/a.js", b""), ("out/about.html", b""), ("out/_not-found.html", b"")];
+    assert_eq!(read("out", exported).urls, ["/about"]);
 }
 
 #[test]

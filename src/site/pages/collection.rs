@@ -1,13 +1,14 @@
 //! Everything that reading a site's pages, stylesheets and sitemaps has shown.
 
 use std::collections::BTreeSet;
-use std::hash::BuildHasher;
 
 use foldhash::HashMap;
+use url::Url;
 
+use super::address::page_key;
 use super::noindex::Noindex;
-use super::{Document, Kind, Problem, Reference};
-use crate::robots::pattern::{self, Dialect};
+use super::{Document, Kind, Problem, Reference, SiteAddress};
+use crate::common::address::{is_among, origin_of, path_of};
 
 /// Bounds memory.
 const MOST_REFERENCES: usize = 2_000_000;
@@ -30,14 +31,27 @@ pub(super) struct Page {
     pub url: String,
     pub references: Box<[ReferenceId]>,
     pub noindex: Noindex,
+    /// As [`Document::is_html`].
+    pub is_html: bool,
+    pub canonical: Option<String>,
+    pub redirect: Option<String>,
+}
+
+impl Page {
+    pub fn path(&self) -> &str {
+        path_of(&self.url)
+    }
 }
 
 /// The files of a build folder.
 #[derive(Clone, Debug)]
 pub struct Build {
     pub name: String,
+    pub address: SiteAddress,
     /// The URL path of each file that is no page, with no escapes.
     pub files: BTreeSet<String>,
+    /// The URL path of each page that is served for an error.
+    pub error_pages: Vec<String>,
     /// A made-up URL for each route that a server renders. It has pages there, though no list may show them.
     pub routes: Vec<String>,
     /// Not if a server answers more URLs than there are files, or the folder may be only a build's source.
@@ -60,6 +74,8 @@ pub struct Pages {
     pub(super) stylesheets: HashMap<ReferenceId, Box<[ReferenceId]>>,
     pub(super) sitemaps: Vec<Sitemap>,
     pub(super) builds: Vec<Build>,
+    /// The origin that was crawled, and those that its pages mean by the site.
+    pub(super) crawled: Vec<Url>,
     /// The URLs of stylesheets that have been met, but not yet asked for.
     new_stylesheets: Vec<String>,
 }
@@ -67,10 +83,10 @@ pub struct Pages {
 impl Pages {
     /// Keeps what could be read of the page even if there is a problem.
     pub fn add_page(&mut self, mut page: Document) -> Result<(), Problem> {
-        let references = self.number(&mut page);
-        if !references.is_empty() || !page.noindex.is_empty() {
-            self.pages.push(Page { url: page.url, references, noindex: page.noindex });
-        }
+        let (canonical, redirect) = (page.canonical().map(String::from), page.redirect().map(String::from));
+        let references = self.intern(&mut page);
+        let Document { url, noindex, is_html, .. } = page;
+        self.pages.push(Page { url, references, noindex, is_html, canonical, redirect });
         page.problem.map_or(Ok(()), Err)
     }
 
@@ -81,7 +97,7 @@ impl Pages {
 
     /// Takes the content of a URL that [`Self::next_stylesheet`] gave.
     pub fn add_stylesheet(&mut self, mut stylesheet: Document) -> Result<(), Problem> {
-        let references = self.number(&mut stylesheet);
+        let references = self.intern(&mut stylesheet);
         if let Some(&id) = self.ids.get(&Reference { kind: Kind::Stylesheet, url: stylesheet.url }) {
             self.stylesheets.insert(id, references);
         }
@@ -98,6 +114,16 @@ impl Pages {
         }
         self.builds.push(build);
         self.add_page(home)
+    }
+
+    /// Notes that a crawl counted the URLs on these hosts as the site's.
+    pub fn add_crawled_hosts(&mut self, hosts: &[Url]) {
+        self.crawled.extend_from_slice(hosts);
+    }
+
+    /// Whether no page was read.
+    pub fn is_empty(&self) -> bool {
+        !self.pages.iter().any(|page| page.is_html)
     }
 
     pub fn routes(&self) -> impl Iterator<Item = &str> {
@@ -121,7 +147,17 @@ impl Pages {
         }
     }
 
-    fn number(&mut self, document: &mut Document) -> Box<[ReferenceId]> {
+    /// The scheme and authority of the full URLs in sitemaps.
+    pub(super) fn submitted_origins(&self) -> impl Iterator<Item = &String> {
+        self.sitemaps.iter().flat_map(|sitemap| sitemap.pages.keys()).filter(|origin| !origin.is_empty())
+    }
+
+    /// If no sitemap has a URL there, they were made for another host of the site, such as production's for staging.
+    pub(super) fn submits_on(&self, hosts: &[Url]) -> bool {
+        self.submitted_origins().any(|origin| is_among(origin, hosts))
+    }
+
+    fn intern(&mut self, document: &mut Document) -> Box<[ReferenceId]> {
         let mut ids = Vec::with_capacity(document.references.len());
         for reference in document.references.drain(..) {
             if let Some(&id) = self.ids.get(&reference) {
@@ -141,16 +177,4 @@ impl Pages {
         ids.dedup();
         ids.into()
     }
-}
-
-/// The scheme and authority of a full URL. A path has none.
-pub(super) fn origin_of(url: &str) -> &str {
-    &url[..url.len() - pattern::split_url(url).1.len()]
-}
-
-/// Equal for the URLs under which hosts serve one file: `/a`, `/a/`, `/a.html` and `/a/index.html`.
-pub(super) fn page_key(url: &str) -> u64 {
-    let path = Dialect::Rfc9309.path(url);
-    let name = path.strip_suffix("/index.html").or(path.strip_suffix(".html")).unwrap_or(&path);
-    foldhash::quality::FixedState::default().hash_one(name.trim_end_matches('/'))
 }

@@ -1,10 +1,16 @@
 //! What one page or stylesheet refers to, as resolved URLs.
 
+use std::hash::BuildHasher;
+
+use foldhash::HashSet;
 use url::{Position, Url};
 
+use super::address::page_key;
+use super::html::{self, Found};
 use super::noindex::Noindex;
-use super::{Kind, Reference, UrlKind, css, html};
-use crate::common::address::same_host;
+use super::{Kind, Reference, UrlKind, css};
+use crate::common::address::{is_among, path_of, same_host};
+use crate::robots::pattern::Dialect;
 
 /// Stands in for the host of a built page, which is not known. The name is reserved, so no page means it.
 const UNKNOWN_ORIGIN: &str = "https://site.invalid";
@@ -32,16 +38,27 @@ impl std::fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
+/// A link for a reader to follow.
+#[derive(Debug)]
+pub struct Link {
+    /// As [`Reference::url`].
+    pub url: String,
+    pub is_nofollow: bool,
+}
+
 #[derive(Debug)]
 pub struct Document {
     /// A path if the document is known to belong to the site, and otherwise a full URL.
     pub(super) url: String,
     pub(super) references: Vec<Reference>,
+    links: Vec<Link>,
     pub(super) noindex: Noindex,
+    /// Not if only a sitemap or a redirect tells of it.
+    pub(super) is_html: bool,
     pub(super) problem: Option<Problem>,
     /// `None` if `url` is malformed.
     location: Option<Url>,
-    /// From `<base>`.
+    /// From the first `<base>`.
     base: Option<Url>,
     url_bytes: usize,
 }
@@ -53,7 +70,9 @@ impl Document {
         Self {
             url: url.to_owned(),
             references: Vec::new(),
+            links: Vec::new(),
             noindex: Noindex::default(),
+            is_html: false,
             problem: None,
             location: Url::parse(&[origin, url].concat()).ok(),
             base: None,
@@ -62,8 +81,24 @@ impl Document {
     }
 
     pub fn from_html(url: &str, html: &[u8]) -> Self {
-        let mut page = Self::new(url);
-        html::read(html, &mut page);
+        let mut page = Self { is_html: true, ..Self::new(url) };
+        let mut seen_links = HashSet::default();
+        page.noindex = html::read(html, &mut |found| match found {
+            Found::Base(href) if page.base.is_none() => {
+                page.base =
+                    str::from_utf8(href).ok().and_then(|href| page.location.as_ref()?.join(href).ok());
+            }
+            Found::Base(_) => {}
+            Found::Reference(kind, url) => page.refer(kind, url),
+            Found::Link { href, is_nofollow } => {
+                let href = &href[..memchr::memchr(b'#', href).unwrap_or(href.len())];
+                if seen_links.insert(seen_links.hasher().hash_one((href, is_nofollow)))
+                    && let Some(url) = page.resolve(href)
+                {
+                    page.links.push(Link { url, is_nofollow });
+                }
+            }
+        });
         page
     }
 
@@ -80,6 +115,25 @@ impl Document {
         }
     }
 
+    /// Turns each full URL on one of `hosts` into a path.
+    pub fn localize(&mut self, hosts: &[Url]) {
+        let references = self.references.iter_mut().map(|reference| &mut reference.url);
+        for url in references.chain(self.links.iter_mut().map(|link| &mut link.url)) {
+            if !url.starts_with('/') && is_among(url, hosts) {
+                *url = path_of(url).to_owned();
+            }
+        }
+    }
+
+    /// Gives a built page the address of its canonical link, if that is another spelling of the same file's.
+    pub fn take_canonical_address(&mut self) {
+        if let Some(canonical) =
+            self.canonical().filter(|canonical| page_key(canonical) == page_key(&self.url))
+        {
+            self.url = path_of(canonical).to_owned();
+        }
+    }
+
     /// Whether its URL is well formed, without which it refers to nothing.
     pub fn has_location(&self) -> bool {
         self.location.is_some()
@@ -87,6 +141,26 @@ impl Document {
 
     pub fn url(&self) -> &str {
         &self.url
+    }
+
+    pub fn references(&self) -> &[Reference] {
+        &self.references
+    }
+
+    pub fn links(&self) -> &[Link] {
+        &self.links
+    }
+
+    pub fn canonical(&self) -> Option<&str> {
+        self.first(Kind::Canonical)
+    }
+
+    pub fn redirect(&self) -> Option<&str> {
+        self.first(Kind::Redirect)
+    }
+
+    fn first(&self, kind: Kind) -> Option<&str> {
+        self.references.iter().find(|reference| reference.kind == kind).map(|reference| &*reference.url)
     }
 
     /// Takes in the value of an `X-Robots-Tag` header.
@@ -99,44 +173,72 @@ impl Document {
         self.noindex.applies_to_main_search()
     }
 
+    /// The host of a canonical link is not compared, since a build or a local server names production's.
     pub fn kind(&self) -> UrlKind {
-        if self.has_noindex() { UrlKind::Noindex } else { UrlKind::Page }
+        let is_other = |url: &str| Dialect::Rfc9309.path(url) != Dialect::Rfc9309.path(&self.url);
+        if self.has_noindex() {
+            UrlKind::Noindex
+        } else if self.redirect().is_some_and(is_other) {
+            UrlKind::Redirect
+        } else if self.canonical().is_some_and(is_other) {
+            UrlKind::Duplicate
+        } else {
+            UrlKind::Page
+        }
     }
 
-    /// Adds a reference as it was written. One that no crawler could fetch, such as `data:`, is dropped.
+    /// Adds a reference as it was written.
     pub fn refer(&mut self, kind: Kind, written: &[u8]) {
+        if let Some(url) = self.resolve(written) {
+            self.references.push(Reference { kind, url });
+        }
+    }
+
+    /// A path if it is on the document's host. `None` for what no crawler could fetch, such as `data:`.
+    fn resolve(&mut self, written: &[u8]) -> Option<String> {
         let written = written.trim_ascii();
         if matches!(written, [] | [b'#', ..] | [b'd', b'a', b't', b'a', b':', ..]) {
-            return;
+            return None;
         }
-        let Some(target) = self.resolve(written).filter(|url| matches!(url.scheme(), "http" | "https"))
-        else {
-            return;
-        };
-        let path = &target[Position::BeforePath..Position::AfterQuery];
-        let url = match &self.location {
-            Some(location) if same_host(location, &target) => path.to_owned(),
-            // The origin leaves out a user name and password.
-            _ => target.origin().ascii_serialization() + path,
-        };
-        self.references.push(Reference { kind, url });
-    }
-
-    pub(super) fn set_base(&mut self, written: &[u8]) {
-        self.base = self.resolve(written);
-    }
-
-    fn resolve(&mut self, written: &[u8]) -> Option<Url> {
-        let base = self.base.as_ref().or(self.location.as_ref())?;
+        let location = self.location.as_ref()?;
+        let base = self.base.as_ref().unwrap_or(location);
         self.url_bytes += base.as_str().len() + written.len();
-        let problem = match str::from_utf8(written) {
-            _ if self.url_bytes > MOST_URL_BYTES => Problem::TooManyInDocument,
-            Ok(written) => return base.join(written).ok(),
-            Err(_) => Problem::NotUtf8,
+        if self.url_bytes > MOST_URL_BYTES {
+            self.problem = Some(Problem::TooManyInDocument);
+            return None;
+        }
+        let Ok(written) = str::from_utf8(written) else {
+            self.problem = Some(Problem::NotUtf8);
+            return None;
         };
-        self.problem = Some(problem);
-        None
+        if self.base.is_none()
+            && let Some(path) = join_plain(location.path(), written)
+        {
+            return Some(path);
+        }
+        let target = base.join(written).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+        let path = &target[Position::BeforePath..Position::AfterQuery];
+        // The origin leaves out a user name and password.
+        Some(if same_host(location, &target) {
+            path.to_owned()
+        } else {
+            target.origin().ascii_serialization() + path
+        })
     }
+}
+
+/// [`Url::join`] for a path with nothing to escape. Nearly every link is one, and the parser costs ten times more.
+fn join_plain(base: &str, written: &str) -> Option<String> {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-_.".contains(&byte);
+    let (mut folder, mut rest) = match written.strip_prefix('/') {
+        Some(rest) => ("", rest),
+        None => (base.rsplit_once('/')?.0, written),
+    };
+    while let Some(below) = rest.strip_prefix("../") {
+        (folder, rest) = (folder.rsplit_once('/').map_or("", |(parent, _)| parent), below);
+    }
+    let has_no_dot_segment = !rest.starts_with(['.', '/']) && !rest.contains("/.");
+    (rest.bytes().all(is_plain) && has_no_dot_segment).then(|| [folder, "/", rest].concat())
 }
 
 #[cfg(test)]
@@ -163,6 +265,55 @@ mod tests {
         ];
         for (page, written, url) in cases {
             assert_eq!(resolved(page, written).as_deref(), Some(url));
+        }
+    }
+
+    #[test]
+    fn a_plain_path_is_joined_as_the_url_parser_would() {
+        let (mut random, mut joined) = (fastrand::Rng::with_seed(1), 0);
+        let mut jumble = || -> String {
+            let pieces = ["a", "b.c", "/", "/", "../", "./", ".", "?", "x-y:", "%2e"];
+            (0..random.usize(1..6)).map(|_| pieces[random.usize(..pieces.len())]).collect()
+        };
+        for _ in 0..20_000 {
+            let (base, written) = (Url::parse(&format!("http://a/{}", jumble())).unwrap(), jumble());
+            if let Some(path) = join_plain(base.path(), &written) {
+                assert_eq!(
+                    base.join(&written).unwrap().as_str(),
+                    format!("http://a{path}"),
+                    "{base} {written}"
+                );
+                joined += 1;
+            }
+        }
+        assert!(joined > 2000, "{joined}");
+    }
+
+    #[test]
+    fn each_link_is_given_once() {
+        let html =
+            b"<a href=b#1><a href=b#2><a href=#3><area href=/c rel='me NoFollow'><a href=mailto:a><a name=d>";
+        let page = Document::from_html("/a/", html);
+        let links: Vec<_> = page.links().iter().map(|link| (&*link.url, link.is_nofollow)).collect();
+        assert_eq!(links, [("/a/b", false), ("/c", true)]);
+    }
+
+    #[test]
+    fn a_page_has_the_kind_and_the_address_that_its_head_gives() {
+        for (head, url, kind) in [
+            ("", "/é.html", UrlKind::Page),
+            ("<link rel=canonical href=https://example.com/é/>", "/%C3%A9/", UrlKind::Page),
+            ("<link rel=canonical href=/é?page=1>", "/é.html", UrlKind::Duplicate),
+            (
+                "<link rel=canonical href=/><meta http-equiv=refresh content=0;/>",
+                "/é.html",
+                UrlKind::Redirect,
+            ),
+            ("<link rel=canonical href=/><meta name=robots content=noindex>", "/é.html", UrlKind::Noindex),
+        ] {
+            let mut page = Document::from_html("/é.html", head.as_bytes());
+            page.take_canonical_address();
+            assert_eq!((page.url(), page.kind()), (url, kind), "{head}");
         }
     }
 

@@ -1,7 +1,19 @@
 //! What the tags of a page refer to.
 
-use super::tags::{Element, StartTag, Tag, Tags};
-use super::{Document, Kind, css, json_ld};
+use super::emitter::{StartTag, Tag, for_each_tag};
+use super::noindex::Noindex;
+use super::{Kind, css, json};
+
+/// Any other element ends the head, wherever `</head>` stands.
+const HEAD_ELEMENTS: [&[u8]; 10] =
+    [b"html", b"head", b"base", b"link", b"meta", b"noscript", b"script", b"style", b"template", b"title"];
+
+/// A URL in a page, as it was written.
+pub enum Found<'a> {
+    Base(&'a [u8]),
+    Reference(Kind, &'a [u8]),
+    Link { href: &'a [u8], is_nofollow: bool },
+}
 
 /// Whether `text` starts as a web page does, and not as a sitemap, a feed or a list.
 pub fn is_html(text: &[u8]) -> bool {
@@ -14,157 +26,201 @@ pub fn is_html(text: &[u8]) -> bool {
         && page.is_some_and(|page| feed.is_none_or(|feed| page < feed))
 }
 
-pub fn read(html: &[u8], page: &mut Document) {
-    let mut reader = PageReader::default();
-    for tag in Tags::of(html) {
-        match tag {
-            Tag::Start(tag) => reader.start(&tag, page),
-            Tag::End(element) => reader.end(element),
-        }
-    }
+/// Calls `found` with each URL, and returns whom the page tells not to index it.
+pub fn read(html: &[u8], found: &mut dyn FnMut(Found<'_>)) -> Noindex {
+    let mut reader = PageReader {
+        found,
+        noindex: Noindex::default(),
+        open_templates: 0,
+        is_in_body: false,
+        is_in_noscript: false,
+        is_in_audio: false,
+    };
+    for_each_tag(html, |tag| match tag {
+        Tag::Start(tag) => reader.start(tag),
+        Tag::End(name) => reader.end(name),
+    });
+    reader.noindex
 }
 
-#[derive(Default)]
-struct PageReader {
-    /// Only the first `<base href>` counts.
-    has_base: bool,
+struct PageReader<'a> {
+    found: &'a mut dyn FnMut(Found<'_>),
+    noindex: Noindex,
     /// Nothing in a template is loaded until a script uses it.
     open_templates: usize,
+    is_in_body: bool,
     is_in_noscript: bool,
     is_in_audio: bool,
 }
 
-impl PageReader {
-    fn start(&mut self, tag: &StartTag<'_>, page: &mut Document) {
+impl PageReader<'_> {
+    fn start(&mut self, tag: &StartTag) {
         if self.open_templates > 0 {
-            self.open_templates += usize::from(tag.element == Element::Template);
+            self.open_templates += usize::from(tag.name == b"template");
             return;
         }
-        match tag.element {
-            Element::Base => {
-                if let Some(href) = tag.attribute("href").filter(|_| !self.has_base) {
-                    page.set_base(&href);
-                    self.has_base = true;
+        if !self.is_in_body && !self.is_in_noscript {
+            self.is_in_body = !HEAD_ELEMENTS.contains(&&tag.name[..]);
+        }
+        match &tag.name[..] {
+            b"a" | b"area" => self.anchor(tag),
+            b"base" if let Some(href) = tag.attribute("href") => (self.found)(Found::Base(href)),
+            b"link" => self.link(tag),
+            b"meta" => self.meta(tag),
+            b"script" => self.script(tag),
+            b"style" => css::read(&tag.text, |kind, url| self.refer(kind, url)),
+            b"img" => {
+                self.refer_by(tag, "src", Kind::Image);
+                self.refer_to_set(tag, "srcset");
+            }
+            b"source" if !self.is_in_audio => {
+                self.refer_by(tag, "src", Kind::Video);
+                self.refer_to_set(tag, "srcset");
+            }
+            b"video" => {
+                self.refer_by(tag, "src", Kind::Video);
+                self.refer_by(tag, "poster", Kind::Image);
+            }
+            b"object" => self.refer_by(tag, "data", Kind::Embed),
+            b"use" => self.refer_by(tag, svg_href(tag), Kind::Embed),
+            b"image" => self.refer_by(tag, svg_href(tag), Kind::Image),
+            b"astro-island" => {
+                for attribute in ["component-url", "renderer-url", "before-hydration-url"] {
+                    self.refer_by(tag, attribute, Kind::Script);
                 }
             }
-            Element::Link => link(tag, page),
-            Element::Meta => self.meta(tag, page),
-            Element::Script if keyword(tag, "type").starts_with("application/ld+json") => {
-                json_ld::images(tag.text, |url| page.refer(Kind::Image, url.as_bytes()));
-            }
-            Element::Script => refer(tag, "src", Kind::Script, page),
-            Element::Style => css::read(tag.text, |kind, url| page.refer(kind, url)),
-            Element::Img => {
-                refer(tag, "src", Kind::Image, page);
-                refer_to_set(tag, "srcset", page);
-            }
-            Element::Source if !self.is_in_audio => {
-                refer(tag, "src", Kind::Video, page);
-                refer_to_set(tag, "srcset", page);
-            }
-            Element::Video => {
-                refer(tag, "src", Kind::Video, page);
-                refer(tag, "poster", Kind::Image, page);
-            }
             // A declarative shadow root is shown at once.
-            Element::Template if tag.attribute("shadowrootmode").is_none() => self.open_templates = 1,
-            Element::Noscript => self.is_in_noscript = true,
-            Element::Audio => self.is_in_audio = true,
-            Element::Source | Element::Template | Element::Svg | Element::TextOnly => {}
-        }
-    }
-
-    fn end(&mut self, element: Element) {
-        match element {
-            Element::Template => self.open_templates = self.open_templates.saturating_sub(1),
-            Element::Noscript => self.is_in_noscript = false,
-            Element::Audio => self.is_in_audio = false,
+            b"template" if tag.attribute("shadowrootmode").is_none() => self.open_templates = 1,
+            b"noscript" => self.is_in_noscript = true,
+            b"audio" => self.is_in_audio = true,
             _ => {}
         }
     }
 
-    fn meta(&self, tag: &StartTag<'_>, page: &mut Document) {
-        let name = keyword(tag, "name");
+    fn end(&mut self, name: &[u8]) {
+        match name {
+            b"template" => self.open_templates = self.open_templates.saturating_sub(1),
+            b"noscript" => self.is_in_noscript = false,
+            b"audio" => self.is_in_audio = false,
+            _ => {}
+        }
+    }
+
+    fn anchor(&mut self, tag: &StartTag) {
+        let Some(href) = tag.attribute("href") else { return };
+        let is_nofollow = has_relation(tag, "nofollow");
+        (self.found)(Found::Link { href, is_nofollow });
+        if has_relation(tag, "next") && !is_nofollow {
+            self.refer(Kind::NextPage, href);
+        }
+    }
+
+    fn link(&mut self, tag: &StartTag) {
+        let is = |relation| has_relation(tag, relation);
+        let is_feed =
+            || ["/rss+xml", "/atom+xml", "/feed+json"].iter().any(|end| tag.keyword("type").ends_with(end));
+        let is_page = || matches!(&*tag.keyword("type"), "" | "text/html" | "application/xhtml+xml");
+        let kind = if is("stylesheet") || is("preload") && tag.keyword("as") == "style" {
+            Kind::Stylesheet
+        } else if is("modulepreload") {
+            Kind::Script
+        } else if is("preload") {
+            self.refer_to_set(tag, "imagesrcset");
+            Kind::Preload
+        } else if is("icon") || is("apple-touch-icon") || is("apple-touch-icon-precomposed") {
+            Kind::Image
+        } else if is("canonical") && !self.is_in_body {
+            Kind::Canonical
+        } else if is("next") {
+            Kind::NextPage
+        } else if is("alternate") && is_feed() {
+            Kind::Feed
+        } else if is("alternate") && is_page() && tag.attribute("hreflang").is_some() {
+            Kind::Translation
+        } else {
+            return;
+        };
+        self.refer_by(tag, "href", kind);
+    }
+
+    fn meta(&mut self, tag: &StartTag) {
+        let name = tag.keyword("name");
         // Sites mix up the two attributes, and the crawlers take either.
-        for label in [&name, &keyword(tag, "property")] {
+        for label in [&name, &tag.keyword("property")] {
             let kind = match label.as_str() {
                 "og:image" | "og:image:url" | "og:image:secure_url" => Kind::OpenGraphImage,
                 "twitter:image" | "twitter:image:src" => Kind::TwitterImage,
                 _ => continue,
             };
-            refer(tag, "content", kind, page);
+            self.refer_by(tag, "content", kind);
         }
-        page.noindex.read_tag(&name, || keyword(tag, "content"));
+        self.noindex.read_tag(&name, || tag.keyword("content"));
         // A crawler that runs scripts is not sent to the page for those that do not.
         if !self.is_in_noscript
-            && keyword(tag, "http-equiv") == "refresh"
+            && tag.keyword("http-equiv") == "refresh"
             && let Some(content) = tag.attribute("content")
         {
-            page.refer(Kind::Redirect, refresh_target(&content));
+            self.refer(Kind::Redirect, refresh_target(content));
+        }
+    }
+
+    fn script(&mut self, tag: &StartTag) {
+        match &*tag.keyword("type") {
+            "module" => self.refer_by(tag, "src", Kind::Script),
+            "importmap" => json::imports(&tag.text, |url| self.refer(Kind::Script, url.as_bytes())),
+            data if data.starts_with("application/ld+json") => {
+                json::media(&tag.text, |kind, url| self.refer(kind, url.as_bytes()));
+            }
+            // A browser loads no script of another type, and one that knows modules skips `nomodule`.
+            classic
+                if classic.is_empty()
+                    || classic.ends_with("javascript")
+                    || classic.ends_with("ecmascript") =>
+            {
+                if tag.attribute("nomodule").is_none() {
+                    self.refer_by(tag, "src", Kind::Script);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn refer(&mut self, kind: Kind, url: &[u8]) {
+        (self.found)(Found::Reference(kind, url));
+    }
+
+    fn refer_by(&mut self, tag: &StartTag, attribute: &str, kind: Kind) {
+        if let Some(url) = tag.attribute(attribute) {
+            self.refer(kind, url);
+        }
+    }
+
+    /// Reads `a.png 1x, b.png 2x`. A URL may hold commas, so only a space ends it.
+    fn refer_to_set(&mut self, tag: &StartTag, attribute: &str) {
+        let mut rest = tag.attribute(attribute).unwrap_or_default();
+        while let Some(start) = rest.iter().position(|&byte| byte != b',' && !byte.is_ascii_whitespace()) {
+            rest = &rest[start..];
+            let mut url;
+            (url, rest) = rest.split_at(rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len()));
+            if !url.ends_with(b",") {
+                rest = &rest[memchr::memchr(b',', rest).unwrap_or(rest.len())..];
+            }
+            while let Some(shorter) = url.strip_suffix(b",") {
+                url = shorter;
+            }
+            self.refer(Kind::Image, url);
         }
     }
 }
 
-/// An attribute whose letter case and outer spaces mean nothing. It is empty if it is missing.
-fn keyword(tag: &StartTag<'_>, name: &str) -> String {
-    String::from_utf8_lossy(tag.attribute(name).unwrap_or_default().trim_ascii()).to_ascii_lowercase()
+fn has_relation(tag: &StartTag, relation: &str) -> bool {
+    let relations = tag.attribute("rel").unwrap_or_default();
+    relations.split(u8::is_ascii_whitespace).any(|word| word.eq_ignore_ascii_case(relation.as_bytes()))
 }
 
-fn refer(tag: &StartTag<'_>, attribute: &str, kind: Kind, page: &mut Document) {
-    if let Some(url) = tag.attribute(attribute) {
-        page.refer(kind, &url);
-    }
-}
-
-fn link(tag: &StartTag<'_>, page: &mut Document) {
-    let mut kinds = Vec::new();
-    for relation in keyword(tag, "rel").split_ascii_whitespace() {
-        let kind = match relation {
-            "stylesheet" => Kind::Stylesheet,
-            "modulepreload" => Kind::Script,
-            "preload" if keyword(tag, "as") == "style" => Kind::Stylesheet,
-            "preload" => Kind::Preload,
-            "icon" | "apple-touch-icon" | "apple-touch-icon-precomposed" => Kind::Image,
-            "canonical" => Kind::Canonical,
-            "alternate" => Kind::Translation,
-            _ => continue,
-        };
-        if !kinds.contains(&kind) {
-            kinds.push(kind);
-        }
-    }
-    for kind in kinds {
-        if kind == Kind::Preload {
-            refer_to_set(tag, "imagesrcset", page);
-        }
-        if kind != Kind::Translation || is_translation(tag) {
-            refer(tag, "href", kind, page);
-        }
-    }
-}
-
-/// A feed may state its language too.
-fn is_translation(alternate: &StartTag<'_>) -> bool {
-    let media_type = keyword(alternate, "type");
-    alternate.attribute("hreflang").is_some() && (media_type.is_empty() || media_type.contains("html"))
-}
-
-/// Reads `a.png 1x, b.png 2x`. A URL may hold commas, so only a space ends it.
-fn refer_to_set(tag: &StartTag<'_>, attribute: &str, page: &mut Document) {
-    let Some(set) = tag.attribute(attribute) else { return };
-    let mut rest = &set[..];
-    while let Some(start) = rest.iter().position(|&byte| byte != b',' && !byte.is_ascii_whitespace()) {
-        rest = &rest[start..];
-        let mut url;
-        (url, rest) = rest.split_at(rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len()));
-        if !url.ends_with(b",") {
-            rest = &rest[memchr::memchr(b',', rest).unwrap_or(rest.len())..];
-        }
-        while let Some(shorter) = url.strip_suffix(b",") {
-            url = shorter;
-        }
-        page.refer(Kind::Image, url);
-    }
+/// The attribute in which an element of SVG names its file.
+fn svg_href(tag: &StartTag) -> &'static str {
+    if tag.attribute("href").is_some() { "href" } else { "xlink:href" }
 }
 
 /// The URL in `5; url='/next'`. It is empty if the page only reloads.
@@ -192,6 +248,7 @@ fn refresh_target(content: &[u8]) -> &[u8] {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::site::pages::Document;
 
     fn references(html: &str) -> String {
         let page = Document::from_html("/docs/page.html", html.as_bytes());
@@ -238,6 +295,23 @@ mod tests {
                 "<template shadowrootmode=open><img src=/a></template><template></template><img src=/b>",
                 "Image /a, Image /b",
             ),
+            (
+                "<object data=/a></object><svg><use href='/b#c' xlink:href=/x /><use href=#c /></svg>",
+                "Embed /a, Embed /b",
+            ),
+            ("<svg><image xlink:href=/a /></svg>", "Image /a"),
+            ("<astro-island component-url=/a renderer-url=/b>", "Script /a, Script /b"),
+            ("<script type=importmap>{\"imports\": {\"a\": \"/a.js\"}}</script>", "Script /a.js"),
+            (
+                "<script type=module src=/a></script><script type=Text/JavaScript src=/b>",
+                "Script /a, Script /b",
+            ),
+            ("<link rel=next href=/2><a rel='next' href=/3>", "NextPage /2, NextPage /3"),
+            ("<link rel=alternate type=application/rss+xml hreflang=de href=/a>", "Feed /a"),
+            (
+                "<noscript><img src=/a></noscript></head><link rel=canonical href=/b>",
+                "Image /a, Canonical /b",
+            ),
             ("<audio></audio><video><source src=/a></video>", "Video /a"),
         ];
         for (html, expected) in cases {
@@ -253,7 +327,10 @@ mod tests {
             "<script>document.write('<img src=/a>')</script><textarea><img src=/a></textarea>",
             "<p title='<img src=/a>'><img data-src=/a>",
             "<template><template></template><img src=/a></template>",
-            "<link rel=alternate type=application/rss+xml hreflang=de href=/a><link rel=alternate href=/a>",
+            "<link rel=alternate type=application/pdf hreflang=de href=/a><link rel=alternate href=/a>",
+            "<script nomodule src=/a></script><script type=text/plain src=/a></script>",
+            "<body><link rel=canonical href=/a>",
+            "<head><div></div><link rel=canonical href=/a></head><a rel='next nofollow' href=/a>",
             "<noscript><meta http-equiv=refresh content='0;url=/a'></noscript>",
             "<meta http-equiv=refresh content=30><meta http-equiv=refresh content=/a>",
             "<audio><source src=/a.mp3></audio><meta property=og:image:alt content=a>",

@@ -21,6 +21,17 @@ pub enum UrlKind {
 }
 
 impl UrlKind {
+    /// What a file that is no page is, by the end of its path.
+    pub fn of_file(url: &str) -> Self {
+        let path = url.split_once('?').map_or(url, |(path, _)| path);
+        match &*path.rsplit_once('.').map_or_default(|(_, extension)| extension.to_ascii_lowercase()) {
+            "avif" | "gif" | "ico" | "jpeg" | "jpg" | "png" | "svg" | "webp" => Self::Image,
+            "js" | "mjs" => Self::Script,
+            "css" => Self::Stylesheet,
+            _ => Self::File,
+        }
+    }
+
     /// The kind of a URL that two sources tell of. What was seen in an answer beats what a list or a link implies.
     pub fn merge(self, other: Self) -> Self {
         std::cmp::max_by_key(self, other, |kind| kind.certainty())

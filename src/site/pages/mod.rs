@@ -3,23 +3,27 @@
 //! A [`Document`] is what one page or stylesheet refers to. [`Pages`] gathers documents and keeps each
 //! reference once. [`Needs`] is the part of that which belongs to one site, and judges it under a robots.txt.
 
+mod address;
 mod blockage;
 mod collection;
 mod css;
 mod cure;
 mod document;
+mod emitter;
 mod html;
-mod json_ld;
+mod indexing;
+mod json;
 mod kind;
 mod needs;
 mod noindex;
 mod reference;
-mod tags;
 
+pub use address::SiteAddress;
 pub use blockage::{Blockage, blockages};
 pub use collection::{Build, Pages};
 pub use document::{Document, Problem};
 pub use html::is_html;
+pub use indexing::ReadPage as NoindexPage;
 pub use kind::UrlKind;
-pub use needs::{BlockedNeed, Needs, NoindexPage};
+pub use needs::{BlockedNeed, Needs};
 pub use reference::{Kind, Reference, Role};

@@ -1,13 +1,13 @@
 //! What the pages of one site need, and which of it a robots.txt blocks.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use url::Url;
 
-use super::collection::{Page, ReferenceId, origin_of, page_key};
+use super::address::page_key;
+use super::collection::{Page, ReferenceId};
 use super::{Build, Kind, Pages};
-use crate::common::address::same_host;
+use crate::common::address::{is_among, origin_of, path_of};
 use crate::robots::crawlers::Crawler;
-use crate::robots::pattern::split_url;
 use crate::robots::{Robots, Rule};
 
 /// A URL that a crawler needs for a page that it may fetch, and may not fetch itself.
@@ -22,31 +22,6 @@ pub struct BlockedNeed<'a> {
     pub example: &'a str,
 }
 
-/// A page that tells crawlers not to index it.
-#[derive(Debug)]
-pub struct NoindexPage<'a> {
-    pub path: &'a str,
-    /// The name of a sitemap that lists it.
-    pub sitemap: Option<&'a str>,
-    /// Whether it is `/`, or where `/` redirects to.
-    pub is_home: bool,
-    page: &'a Page,
-}
-
-impl NoindexPage<'_> {
-    pub fn applies_to(&self, crawler: &Crawler) -> bool {
-        self.page.noindex.applies_to(crawler)
-    }
-}
-
-/// A sitemap that has no URL on a `live` host.
-#[derive(Debug)]
-pub struct StraySitemap<'a> {
-    pub name: &'a str,
-    /// Where most of its URLs are.
-    pub origin: &'a str,
-}
-
 /// One URL of the site, needed for one reason.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 struct Need<'a> {
@@ -59,12 +34,12 @@ type NeedId = usize;
 
 /// The part of [`Pages`] that lies on one site.
 pub struct Needs<'a> {
-    all: &'a Pages,
-    live: &'a [Url],
-    /// `live`, or else what the home page names.
-    hosts: Vec<Url>,
-    /// In the order of [`shortest_first`]. A page that is both built and in a sitemap is there twice.
-    pages: Vec<&'a Page>,
+    pub(super) all: &'a Pages,
+    /// `live`, or else the host that the site names as its own, and those of a crawl.
+    pub(super) hosts: Vec<Url>,
+    pub(super) has_live: bool,
+    /// Shortest path first. A page that is both built and in a sitemap is there twice.
+    pub(super) pages: Vec<&'a Page>,
     /// Sorted, and each once, whether it was written as a path or as a full URL.
     needs: Vec<Need<'a>>,
     /// By [`ReferenceId`]. `None` for a URL on another host.
@@ -72,19 +47,17 @@ pub struct Needs<'a> {
 }
 
 impl<'a> Needs<'a> {
-    /// With no `live` host, the canonical link of the home page tells the site's host, or else the sitemaps do.
-    pub fn of(all: &'a Pages, live: &'a [Url]) -> Self {
-        let mut hosts = if live.is_empty() { canonical_hosts(all) } else { live.to_vec() };
-        if hosts.is_empty() {
-            hosts = submitted_hosts(all);
-        }
+    pub fn of(all: &'a Pages, live: &[Url]) -> Self {
+        let mut hosts = if live.is_empty() { Vec::from_iter(own_origin(all)) } else { live.to_vec() };
+        hosts.extend_from_slice(&all.crawled);
         let mut origins = HashMap::default();
         let mut is_on_site =
-            |url: &'a str| *origins.entry(origin_of(url)).or_insert_with(|| is_among(origin_of(url), &hosts));
-        let mut on_site = Vec::new();
-        for (reference, &id) in all.ids.iter().filter(|(reference, _)| is_on_site(&reference.url)) {
-            on_site.push((Need { kind: reference.kind, path: split_url(&reference.url).1 }, id));
-        }
+            |url: &'a str| *origins.entry(origin_of(url)).or_insert_with(|| is_among(url, &hosts));
+
+        let on_site = all.ids.iter().filter(|(reference, _)| is_on_site(&reference.url));
+        let mut on_site: Vec<(Need<'a>, ReferenceId)> = on_site
+            .map(|(reference, &id)| (Need { kind: reference.kind, path: path_of(&reference.url) }, id))
+            .collect();
         on_site.sort_unstable();
         let (mut needs, mut need_of) = (Vec::new(), vec![None; all.ids.len()]);
         for (need, id) in on_site {
@@ -93,11 +66,12 @@ impl<'a> Needs<'a> {
             }
             need_of[id as usize] = Some(needs.len() - 1);
         }
-        let counts_every_host = !has_live_url(all, live);
+
+        let counts_every_host = !all.submits_on(&hosts);
         let mut pages: Vec<&Page> =
             all.pages.iter().filter(|&page| counts_every_host || is_on_site(&page.url)).collect();
-        pages.sort_by_cached_key(|page| shortest_first(path_of(page)));
-        Self { all, live, hosts, pages, needs, need_of }
+        pages.sort_by_cached_key(|page| (page.path().len(), page.path()));
+        Self { all, hosts, has_live: !live.is_empty(), pages, needs, need_of }
     }
 
     /// The build folders that hold every file of the site.
@@ -105,9 +79,14 @@ impl<'a> Needs<'a> {
         self.all.builds.iter().filter(|build| build.is_whole_site).collect()
     }
 
+    /// The path below which a build is published. It is empty at the root.
+    pub fn base_path(&self) -> &'a str {
+        self.all.builds.iter().map(|build| &*build.address.base_path).min().unwrap_or_default()
+    }
+
     /// Whether a full URL is on the site. `None` if the site's host is not known.
     pub fn is_on_site(&self, url: &str) -> Option<bool> {
-        (!self.hosts.is_empty()).then(|| is_among(origin_of(url), &self.hosts))
+        (!self.hosts.is_empty()).then(|| is_among(url, &self.hosts))
     }
 
     /// The kinds of reference that the site has.
@@ -131,8 +110,8 @@ impl<'a> Needs<'a> {
         // The last page that each need was counted for, so that no page counts twice and no import loops.
         let mut counted_for = vec![usize::MAX; self.needs.len()];
         let mut pending: Vec<ReferenceId> = Vec::new();
-        for (number, same_page) in self.pages.chunk_by(|a, b| path_of(a) == path_of(b)).enumerate() {
-            let page = path_of(same_page[0]);
+        for (number, same_page) in self.pages.chunk_by(|a, b| a.path() == b.path()).enumerate() {
+            let page = same_page[0].path();
             if policy.allows(page) {
                 pending.extend(same_page.iter().flat_map(|page| &page.references));
             }
@@ -153,110 +132,21 @@ impl<'a> Needs<'a> {
         }
         blocked.into_iter().flatten().filter(|need| need.pages > 0).map(|need| *need).collect()
     }
-
-    /// The [`page_key`] of the page where a crawler that asks for `/` ends up, if that is on the site.
-    fn home(&self) -> Option<u64> {
-        const MOST_HOPS: usize = 5;
-        let redirects: HashSet<ReferenceId> = self
-            .all
-            .ids
-            .iter()
-            .filter(|(reference, _)| reference.kind == Kind::Redirect)
-            .map(|(_, &id)| id)
-            .collect();
-        let mut key = page_key("/");
-        for _ in 0..MOST_HOPS {
-            let here = self.pages.iter().filter(|page| page_key(&page.url) == key);
-            let targets = here.flat_map(|page| &page.references).filter(|id| redirects.contains(id));
-            let mut keys = targets.map(|&id| Some(page_key(self.needs[self.need_of[id as usize]?].path)));
-            // A hop to `https:` or to a final slash stays on the same page.
-            match keys.find(|&next| next != Some(key)) {
-                Some(next) => key = next?,
-                None => break,
-            }
-        }
-        Some(key)
-    }
-
-    /// Shortest path first.
-    pub fn noindex_pages(&self) -> Vec<NoindexPage<'a>> {
-        let tagged = || self.pages.iter().filter(|page| !page.noindex.is_empty());
-        let mut listed_in: HashMap<u64, Option<&str>> =
-            tagged().map(|page| (page_key(&page.url), None)).collect();
-        if listed_in.is_empty() {
-            return Vec::new();
-        }
-        let (home, counts_every_host) = (self.home(), !has_live_url(self.all, self.live));
-        for sitemap in &self.all.sitemaps {
-            let on_site =
-                sitemap.pages.iter().filter(|(origin, _)| counts_every_host || is_among(origin, self.live));
-            for key in on_site.flat_map(|(_, keys)| keys) {
-                if let Some(name) = listed_in.get_mut(key) {
-                    name.get_or_insert(&sitemap.name);
-                }
-            }
-        }
-        let describe = |&page: &&'a Page| NoindexPage {
-            path: path_of(page),
-            sitemap: listed_in[&page_key(&page.url)],
-            is_home: home == Some(page_key(&page.url)),
-            page,
-        };
-        tagged().map(describe).collect()
-    }
-
-    pub fn stray_sitemaps(&self) -> Vec<StraySitemap<'a>> {
-        let mut stray = Vec::new();
-        for sitemap in &self.all.sitemaps {
-            if !self.live.is_empty()
-                && !sitemap.pages.keys().any(|origin| is_among(origin, self.live))
-                && let Some((origin, _)) =
-                    sitemap.pages.iter().max_by_key(|(origin, keys)| (keys.len(), *origin))
-            {
-                stray.push(StraySitemap { name: &sitemap.name, origin });
-            }
-        }
-        stray
-    }
 }
 
-fn path_of(page: &Page) -> &str {
-    match split_url(&page.url).1 {
-        "" => "/",
-        path => path,
-    }
-}
-
-fn shortest_first(path: &str) -> (usize, &str) {
-    (path.len(), path)
-}
-
-/// The empty origin of a bare path belongs to any host.
-fn is_among(origin: &str, hosts: &[Url]) -> bool {
-    origin.is_empty() || Url::parse(origin).is_ok_and(|url| hosts.iter().any(|host| same_host(host, &url)))
-}
-
-/// If no sitemap has one, they were made for another host of the same site, such as production's for staging.
-fn has_live_url(all: &Pages, live: &[Url]) -> bool {
-    let mut origins = all.sitemaps.iter().flat_map(|sitemap| sitemap.pages.keys());
-    origins.any(|origin| !origin.is_empty() && is_among(origin, live))
-}
-
-/// The host of the sitemaps' pages, if they all have the same.
-fn submitted_hosts(all: &Pages) -> Vec<Url> {
-    let origins = all.sitemaps.iter().flat_map(|sitemap| sitemap.pages.keys());
-    let hosts: HashSet<Url> = origins.filter_map(|origin| Url::parse(origin).ok()).collect();
-    if hosts.len() == 1 { hosts.into_iter().collect() } else { Vec::new() }
-}
-
-fn canonical_hosts(all: &Pages) -> Vec<Url> {
-    let of_home: HashSet<ReferenceId> =
-        all.pages.iter().filter(|page| page.url == "/").flat_map(|page| &page.references).copied().collect();
-    let canonical =
-        all.ids.iter().filter(|(reference, id)| reference.kind == Kind::Canonical && of_home.contains(id));
-    // A canonical link to a deeper path says that the build is not at the root of that host.
-    let is_home = |url: &Url| page_key(url.path()) == page_key("/");
-    canonical.filter_map(|(reference, _)| Url::parse(&reference.url).ok()).filter(is_home).collect()
+/// What a build's address gives, or else the canonical link of the home page, or else the sitemaps, if they agree.
+fn own_origin(all: &Pages) -> Option<Url> {
+    let of_home = || {
+        let canonical =
+            all.pages.iter().filter(|page| page.url == "/").find_map(|page| page.canonical.as_ref())?;
+        // A canonical link to a deeper path says that these pages are not at the root of that host.
+        Url::parse(canonical).ok().filter(|url| page_key(url.path()) == page_key("/"))
+    };
+    let of_sitemaps = || {
+        let mut origins = all.submitted_origins().filter_map(|origin| Url::parse(origin).ok());
+        origins.next().filter(|first| origins.all(|origin| origin == *first))
+    };
+    all.builds.iter().find_map(|build| build.address.origin.clone()).or_else(of_home).or_else(of_sitemaps)
 }
 
 #[cfg(test)]
@@ -302,7 +192,7 @@ mod tests {
 
     #[test]
     fn a_reference_counts_for_the_crawlers_that_follow_it() {
-        let html = "<script src=/x/s></script><img src=/x/i><meta name=og:image content=/x/o><link rel=canonical href=/x/c>";
+        let html = "<link rel=canonical href=/x/c><script src=/x/s></script><img src=/x/i><meta name=og:image content=/x/o>";
         let pages = site(&[("/", html)]);
         let cases: [(&str, &[&str]); 5] = [
             ("bingbot", &["/x/s 1 /", "/x/c 1 /"]),
@@ -345,22 +235,5 @@ mod tests {
                 "{canonical}"
             );
         }
-    }
-
-    #[test]
-    fn a_sitemap_lists_a_page_under_any_of_its_urls_on_the_site() {
-        let tag = "<meta name=robots content=noindex>";
-        let mut pages = site(&[("/a.html", tag), ("/b/", tag), ("/caf%C3%A9/", tag)]);
-        for url in ["https://example.com/a", "https://blog.example.com/b/", "https://example.com/café"] {
-            pages.add_submitted("main.xml", url);
-        }
-        pages.add_submitted("dev.xml", "http://localhost:8080/b/");
-        let live = live();
-        let needs = Needs::of(&pages, &live);
-        let listed: Vec<_> = needs.noindex_pages().iter().map(|page| (page.path, page.sitemap)).collect();
-        assert_eq!(listed, [("/b/", None), ("/a.html", Some("main.xml")), ("/caf%C3%A9/", Some("main.xml"))]);
-        let stray: Vec<_> =
-            needs.stray_sitemaps().iter().map(|sitemap| (sitemap.name, sitemap.origin)).collect();
-        assert_eq!(stray, [("dev.xml", "http://localhost:8080")]);
     }
 }

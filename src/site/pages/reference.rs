@@ -1,5 +1,6 @@
 //! The kinds of URL that a page needs, and the crawlers that follow each.
 
+use super::UrlKind;
 use crate::robots::crawlers::Crawler;
 
 /// Why a URL is needed.
@@ -55,10 +56,23 @@ impl Kind {
         matches!(self, Self::Image | Self::Video)
     }
 
+    /// What the URL is, as far as the reference tells.
+    pub fn url_kind(self, url: &str) -> UrlKind {
+        match self {
+            Self::Stylesheet => UrlKind::Stylesheet,
+            Self::Script => UrlKind::Script,
+            Self::Image | Self::OpenGraphImage | Self::TwitterImage => UrlKind::Image,
+            Self::Canonical | Self::Translation | Self::Redirect | Self::NextPage => UrlKind::UnreadLink,
+            _ => UrlKind::of_file(url),
+        }
+    }
+
     pub fn role(self) -> Role {
         match self {
             Self::OpenGraphImage | Self::TwitterImage => Role::Preview,
-            Self::Canonical | Self::Translation | Self::Redirect | Self::NextPage | Self::Feed => Role::Target,
+            Self::Canonical | Self::Translation | Self::Redirect | Self::NextPage | Self::Feed => {
+                Role::Target
+            }
             _ => Role::Asset,
         }
     }
