@@ -1,12 +1,13 @@
 //! Keeps a stranger's URL or redirect away from addresses that it should not reach.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use ureq::config::Config;
 use ureq::http::Uri;
 use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
 use ureq::unversioned::transport::NextTimeout;
+use url::Url;
 
 use crate::common::address::{self, Network};
 
@@ -44,12 +45,44 @@ impl Reach {
 }
 
 /// Judges the very addresses that are connected to, so that a name cannot change in between.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Guard {
     /// Any other name is that of the user's own proxy.
-    pub host: String,
-    pub reach: Reach,
-    pub is_private: Arc<AtomicBool>,
+    host: String,
+    reach: Reach,
+    seen: Arc<Seen>,
+}
+
+/// What the host's addresses have been so far.
+#[derive(Debug, Default)]
+struct Seen {
+    private: AtomicBool,
+    public: AtomicBool,
+}
+
+impl Guard {
+    /// For the host of `url`. Behind a proxy no look-up happens here, so what the URL itself shows is judged first.
+    pub fn new(url: &Url, reach: Reach) -> Result<Self, Refused> {
+        let guard = Self { host: url.host_str().unwrap_or_default().to_owned(), reach, seen: Arc::default() };
+        if let Some(network) = address::evident_network(url) {
+            guard.admit(&[network])?;
+        }
+        Ok(guard)
+    }
+
+    /// A host that has once had a public address may not move to a private one.
+    fn admit(&self, networks: &[Network]) -> Result<(), Refused> {
+        let reach = if self.seen.public.load(Relaxed) { Reach::PublicOnly } else { self.reach };
+        let is_private = reach.admit(networks)? == Reach::PrivateToo;
+        self.seen.private.store(is_private, Relaxed);
+        self.seen.public.fetch_or(!networks.contains(&Network::Private), Relaxed);
+        Ok(())
+    }
+
+    /// How far the host's answer may lead.
+    pub fn onward_reach(&self) -> Reach {
+        if self.seen.private.load(Relaxed) { self.reach } else { Reach::PublicOnly }
+    }
 }
 
 impl Resolver for Guard {
@@ -63,9 +96,7 @@ impl Resolver for Guard {
         if uri.host() == Some(&self.host) {
             let networks: Vec<Network> =
                 addresses.iter().map(|address| address::network(address.ip())).collect();
-            let onward =
-                self.reach.admit(&networks).map_err(|refused| ureq::Error::Other(Box::new(refused)))?;
-            self.is_private.store(onward == Reach::PrivateToo, Ordering::Relaxed);
+            self.admit(&networks).map_err(|refused| ureq::Error::Other(Box::new(refused)))?;
         }
         Ok(addresses)
     }
@@ -83,5 +114,15 @@ mod tests {
         assert_eq!(PublicOnly.admit(&[Public]).unwrap(), PublicOnly);
         assert!(PublicOnly.admit(&[Public, Private]).is_err());
         assert!(PrivateToo.admit(&[Private, LinkLocal]).is_err());
+    }
+
+    #[test]
+    fn a_name_that_was_public_cannot_turn_private() {
+        let guard = super::Guard::new(&"https://example.com".parse().unwrap(), PrivateToo).unwrap();
+        guard.admit(&[Private]).unwrap();
+        assert_eq!(guard.onward_reach(), PrivateToo);
+        guard.admit(&[Public]).unwrap();
+        assert_eq!(guard.onward_reach(), PublicOnly);
+        assert!(guard.admit(&[Private]).is_err());
     }
 }

@@ -8,7 +8,7 @@ use std::net::IpAddr;
 use ureq::{Proxy, ProxyProtocol};
 use url::{Host, Url};
 
-use super::FetchError;
+use super::error::FetchError;
 
 /// A variable that is set and not empty.
 struct Setting {

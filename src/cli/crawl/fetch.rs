@@ -1,0 +1,52 @@
+//! One request of a crawl. It runs on a thread of its own, so a page is parsed and its text dropped here.
+
+use anyhow::Result;
+use url::Url;
+
+use super::frontier::{Request, Resource};
+use crate::cli::io::http::{Answer, Client};
+use crate::cli::readers::{PAGE_LIMIT, SITEMAP_LIMIT, load_page};
+use crate::site::pages::{Document, UrlKind, is_html};
+
+pub enum Reply {
+    Page(Document),
+    Stylesheet(Document),
+    Sitemap(Vec<u8>),
+    /// Its body was not read.
+    Other(UrlKind),
+    Redirect {
+        is_permanent: bool,
+        to: Url,
+    },
+}
+
+/// `url` is that of `request`.
+pub fn fetch(client: &Client, url: &Url, request: &Request) -> Result<Reply> {
+    let mut answer = match client.get(url)? {
+        Answer::Success(answer) => answer,
+        Answer::Redirect { status, to } => {
+            return Ok(Reply::Redirect { is_permanent: matches!(status, 301 | 308), to });
+        }
+    };
+    let media_type = answer.content_type.as_deref().unwrap_or_default().to_ascii_lowercase();
+    let (is_untyped, mut text) = (media_type.is_empty(), Vec::new());
+    match request.resource {
+        Resource::Sitemap => Ok(Reply::Sitemap(answer.read_body(SITEMAP_LIMIT)?)),
+        Resource::Stylesheet => {
+            load_page(&answer.read_body(PAGE_LIMIT)?[..], &mut text)?;
+            Ok(Reply::Stylesheet(Document::from_css(&request.path, &text)))
+        }
+        Resource::Page if is_untyped || media_type.contains("html") => {
+            let body = answer.read_body(PAGE_LIMIT)?;
+            if is_untyped && !is_html(&body) {
+                return Ok(Reply::Other(UrlKind::File));
+            }
+            load_page(&body[..], &mut text)?;
+            let mut page = Document::from_html(&request.path, &text);
+            answer.robots_tags.iter().for_each(|value| page.read_robots_header(value));
+            Ok(Reply::Page(page))
+        }
+        Resource::Page if media_type.starts_with("image/") => Ok(Reply::Other(UrlKind::Image)),
+        Resource::Page => Ok(Reply::Other(UrlKind::of_file(&request.path))),
+    }
+}
