@@ -15,6 +15,8 @@ use crate::report::Format;
 use crate::robots::crawlers::Crawler;
 use crate::robots::pattern::Dialect;
 
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+
 /// Lint robots.txt, and prove what a change to it does to every URL.
 #[derive(Debug, Parser)]
 #[command(name = "robotslint", version, max_term_width = 100)]
@@ -111,7 +113,7 @@ Examples:
     Verify(VerifyArgs),
     /// Declare today's changes in the expectations file
     #[command(after_help = "\
-Without --base or --against, compares with HEAD and with `live`.
+Without --base or --against, compares with HEAD and with `live`. Among several sites, a hosted one is accepted only when --config names it.
 
 Examples:
   robotslint accept --reason \"Variant pages should be indexed.\"
@@ -125,6 +127,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   robotslint init
+  robotslint init https://www.example.com https://shop.example.com
   robotslint init staging/robots.txt --config robotslint.staging.yaml")]
     Init(InitArgs),
     /// List the known crawlers, or what a file lets each of them fetch
@@ -169,7 +172,7 @@ pub struct BaselineArgs {
     /// Compare with this in place of `live`; `git:REV` is the same file at a revision
     #[arg(long, value_name = "SOURCE")]
     pub against: Vec<PathBuf>,
-    /// The git revision where the change starts
+    /// Compare with the commit where HEAD parted from this revision
     #[arg(long, value_name = "REV")]
     pub base: Option<String>,
     /// Fetch nothing
@@ -259,9 +262,14 @@ pub struct DiffArgs {
     pub new: PathBuf,
     #[command(flatten)]
     pub crawlers: CrawlerArgs,
-    /// Known pages, clicks or an access log, to show what each change costs and saves
+    /// Known pages, clicks or an access log, to show what each change costs and saves [default: the site's `urls`]
     #[arg(long, value_name = "FILE")]
     pub urls: Vec<PathBuf>,
+    #[command(flatten)]
+    pub sites: SiteArgs,
+    /// Skip the sitemaps and pages that would have to be fetched
+    #[arg(long)]
+    pub offline: bool,
     /// How to print the changes
     #[arg(long, default_value = "text")]
     pub format: DiffFormat,
@@ -286,8 +294,8 @@ pub struct TestArgs {
 
 #[derive(Debug, Args)]
 pub struct VerifyArgs {
-    /// What to fetch [default: each `live`]
-    #[arg(value_name = "URL")]
+    /// What to fetch, or a folder whose sites to verify [default: each `live` below this folder]
+    #[arg(value_name = "URL|FOLDER")]
     pub urls: Vec<PathBuf>,
     /// The file that was deployed, in place of `robots`
     #[arg(long)]
@@ -335,11 +343,15 @@ pub struct SnapshotArgs {
 
 #[derive(Debug, Args)]
 pub struct InitArgs {
-    /// The robots.txt [default: the one below this folder]
-    pub source: Option<PathBuf>,
-    /// The file to write
-    #[arg(long, value_name = "FILE", default_value = crate::config::DEFAULT_NAME)]
-    pub config: PathBuf,
+    /// The robots.txt, or several hosted sites [default: the file below this folder]
+    #[arg(value_name = "SOURCE")]
+    pub sources: Vec<PathBuf>,
+    /// The file to write [default: robotslint.yaml, or robotslint.HOST.yaml for each of several URLs]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Fetch nothing
+    #[arg(long)]
+    pub offline: bool,
 }
 
 #[derive(Debug, Args)]

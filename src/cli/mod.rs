@@ -2,9 +2,13 @@
 
 mod args;
 mod commands;
+mod console;
+mod context;
 mod crawl;
 mod io;
 mod readers;
+mod settings;
+mod sites;
 mod workers;
 
 pub use commands::run;

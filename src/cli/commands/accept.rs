@@ -4,54 +4,56 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 
-use super::baselines::{self, Gathering};
-use super::target::{Standing, Target};
-use super::targets::{Search, Targets};
-use super::{Context, init, known_urls, snapshot};
-use crate::analysis::{Baselines, Site};
-use crate::cli::args::{AcceptArgs, BaselineArgs, SiteArgs};
-use crate::common::words::code;
+use super::evidence::Sources;
+use super::judge::{Terms, judge};
+use super::{init, snapshot};
+use crate::analysis::Baselines;
+use crate::cli::args::{AcceptArgs, Global, SiteArgs};
+use crate::cli::context::Context;
+use crate::cli::settings::{Settings, quoted};
+use crate::cli::sites::{self, Presence, Target};
+use crate::common::words::{code, list};
 use crate::config::{self, Config, Directive, scalar};
 use crate::report::{acceptance, safe};
+use crate::review::Checked;
 use crate::review::accept::{Accepted, Request, accept};
-use crate::review::{self, Checked, Gathered};
 use crate::robots::{Provenance, Robots};
 
-pub fn run(cx: &Context, args: &AcceptArgs) -> Result<String> {
-    // A branch's commits are judged one by one against HEAD, and all together against the live file.
-    let adds_head =
-        args.baselines.base.is_none() && args.baselines.against.is_empty() && cx.workspace.is_repository();
-    let flags = BaselineArgs {
-        base: args.baselines.base.clone().or(adds_head.then(|| "HEAD".into())),
-        ..args.baselines.clone()
-    };
+pub fn run(cx: &Context, args: &AcceptArgs, global: &Global) -> Result<String> {
     let existing =
         SiteArgs { config: args.sites.config.clone().filter(|path| path.exists()), ..args.sites.clone() };
-    let mut targets = Targets::find(
-        cx,
-        &args.sources,
-        &existing,
-        Search { base: flags.base.as_deref(), is_offline: flags.offline },
-    )?;
-    let gatherings = baselines::gather(cx, &mut targets, &flags)?;
-    targets.ensure_any()?;
+    let mut settings = Settings::new(&args.sources, &existing)?.with_baselines(&args.baselines, global)?;
+    // A branch's commits are judged one by one against HEAD, and all together against the live file.
+    let adds_head = settings.base.is_none() && settings.against.is_empty() && cx.workspace.is_repository();
+    if adds_head {
+        settings.base = Some("HEAD".into());
+    }
+    // Whoever edits a hosted file need not be whoever runs this.
+    let is_site_named = args.sites.config.is_some();
+    settings.skips_hosted = !is_site_named;
+    let selection = sites::find_with_baselines(cx, &settings, |_| Ok(()))?;
+    selection.ensure_any()?;
+    let is_skipped = |target: &&Target| target.presence == Presence::Unread && target.unreachable().is_none();
+    let (skipped, targets): (Vec<_>, Vec<_>) = selection.sites.iter().partition(is_skipped);
 
     let only: Vec<Directive> = args.only.iter().map(|line| Directive::of(line)).collect();
     let mut plans: Vec<Plan<'_>> = Vec::new();
-    for (target, gathering) in targets.sites.iter().zip(gatherings) {
-        refuse_partial(target, &gathering, args)?;
+    for target in targets {
+        refuse_partial(target, args)?;
+        if !is_site_named && args.reason.is_some() {
+            snapshot::refuse_vanished(target)?;
+        }
         let path = config_path(target, args, &plans)?;
         let heading = target
-            .path
-            .as_ref()
-            .map(|robots| format!("robots: {}\n\n", scalar(&init::path_from(cx, &path, robots))));
+            .path()
+            .map(|robots| format!("robots: {}\n\n", scalar(&cx.workspace.path_from(&path, robots))));
         let request = Request {
             reason: args.reason.as_deref(),
             only: &only,
             prune: args.prune,
             heading: heading.as_deref().unwrap_or_default(),
         };
-        let runs = if adds_head { apart(gathering.baselines) } else { vec![gathering.baselines] };
+        let runs = if adds_head { apart(target.baselines.clone()) } else { vec![target.baselines.clone()] };
         let accepted =
             accept(target.config(), &target.robots, &runs, &request).map_err(|why| anyhow!(why))?;
         ensure!(
@@ -70,18 +72,35 @@ pub fn run(cx: &Context, args: &AcceptArgs) -> Result<String> {
         );
     }
 
-    let mut output: Vec<String> = targets.remarks.iter().map(|remark| format!("note: {remark}")).collect();
+    let mut output: Vec<String> = selection.remarks.iter().map(|remark| format!("note: {remark}")).collect();
+    if let [first, ..] = skipped[..] {
+        let names: Vec<&str> = skipped.iter().map(|target| target.name()).collect();
+        let remark = format!("a hosted site is accepted only when --config names it: {}", list(&names, 4));
+        let signs = |plan: &Plan<'_>| {
+            plan.accepted.file.is_some()
+                || args.reason.is_some() && snapshot::is_stale(plan.target).unwrap_or(true)
+        };
+        let example = quoted(first.config().name().as_ref());
+        ensure!(
+            plans.iter().any(signs),
+            "nothing was accepted, since {remark}\nhelp: add, for example, `--config {example}`"
+        );
+        output.push(format!("note: {remark}"));
+    }
+    let mut sources = Sources::new(cx, &selection.tree, settings.is_offline);
+    // Known pages only enrich the account, so a build that is missing does not stop it.
+    sources.is_optional = true;
     for plan in &plans {
         // First, since it refuses what is no robots.txt, and nothing should be accepted for that.
         let snapshot = if args.reason.is_some() { snapshot::refresh(cx, plan.target)? } else { None };
         plan.write(cx)?;
         output.extend(acceptance::account(
             &plan.accepted,
-            &plan.outcome(cx, flags.offline)?,
+            &plan.outcome(&mut sources)?,
             &plan.path.display().to_string(),
         ));
         output.extend(snapshot);
-        if plan.target.standing == Standing::Deleted && plan.accepted.file.is_some() {
+        if plan.target.presence == Presence::Deleted && plan.accepted.file.is_some() {
             output.push(format!(
                 "Delete {} once this change is merged, since its site has no file.",
                 plan.path.display()
@@ -92,13 +111,14 @@ pub fn run(cx: &Context, args: &AcceptArgs) -> Result<String> {
 }
 
 /// What could not be compared may hold a change, or need an entry.
-fn refuse_partial(target: &Target, gathering: &Gathering, args: &AcceptArgs) -> Result<()> {
-    if let Some(finding) = gathering.unreachable() {
+fn refuse_partial(target: &Target, args: &AcceptArgs) -> Result<()> {
+    target.ensure_read()?;
+    if let Some(finding) = target.unreachable() {
         bail!("{}\nhelp: `--offline` compares with HEAD instead", finding.message);
     }
     let name = &target.robots.file().name;
     ensure!(
-        !args.prune || gathering.is_complete() || target.config().accepts.is_empty(),
+        !args.prune || target.has_every_baseline() || target.config().accepts.is_empty(),
         "cannot tell which entries {name} still needs without every baseline\nhelp: leave out --offline, or give --base"
     );
     Ok(())
@@ -106,7 +126,7 @@ fn refuse_partial(target: &Target, gathering: &Gathering, args: &AcceptArgs) -> 
 
 /// The deployed files and the base, as two runs. In one, what HEAD already has would be drift, and be left out.
 fn apart(baselines: Baselines) -> Vec<Baselines> {
-    let Baselines { deployed, base, .. } = baselines;
+    let Baselines { deployed, base, other_parents } = baselines;
     let mut deployed = Baselines { deployed, ..Baselines::default() };
     // A Cloudflare section that the base holds is the site's own, and the run without the base must know that.
     if base.robots.as_ref().is_some_and(|robots| robots.has_section()) {
@@ -114,7 +134,10 @@ fn apart(baselines: Baselines) -> Vec<Baselines> {
             *live = Robots::new(live.file().clone()).with_provenance(Provenance::Committed).into();
         }
     }
-    [deployed, Baselines { base, ..Baselines::default() }].into_iter().filter(Baselines::has_file).collect()
+    [deployed, Baselines { base, other_parents, ..Baselines::default() }]
+        .into_iter()
+        .filter(Baselines::has_file)
+        .collect()
 }
 
 /// The site's expectations file, or a free name for a new one. It stays out of the folder that is served.
@@ -131,7 +154,7 @@ fn config_path(target: &Target, args: &AcceptArgs, earlier: &[Plan<'_>]) -> Resu
         );
         return Ok(path.clone());
     }
-    let folder = target.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+    let folder = target.path().and_then(Path::parent).unwrap_or(Path::new(""));
     let words: Vec<_> = folder
         .iter()
         .map(|part| part.to_string_lossy())
@@ -172,15 +195,15 @@ impl Plan<'_> {
     }
 
     /// A check with the new entries, which shows what they hit and what is still wrong.
-    fn outcome(&self, cx: &Context, is_offline: bool) -> Result<Checked> {
+    fn outcome(&self, sources: &mut Sources<'_>) -> Result<Checked> {
         let amended = self.accepted.file.as_ref().and_then(|file| Config::parse(file).ok());
-        let (target, baselines) = (self.target, self.runs.first().cloned().unwrap_or_default());
-        let site = Site::new(amended.as_ref().unwrap_or(target.config()), target.robots.clone(), baselines)?;
-        // Known pages only enrich the account, so a build that is missing does not stop it.
-        let (targets, sites) = (std::slice::from_ref(target), std::slice::from_ref(&site));
-        let known =
-            known_urls::gather(cx, targets, sites, &[], is_offline, &mut Vec::new()).unwrap_or_default();
-        let evidence = known.into_iter().next().map(|known| known.evidence).unwrap_or_default();
-        Ok(review::check(&site, &evidence, Gathered::default()))
+        let baselines = self.runs.first().cloned().unwrap_or_default();
+        judge(
+            self.target,
+            amended.as_ref().unwrap_or(self.target.config()),
+            baselines,
+            sources,
+            Terms::default(),
+        )
     }
 }

@@ -4,12 +4,11 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::Context;
-use super::staged::{self, StagedSource};
-use super::target::{Standing, Target};
-use crate::checks;
+use crate::checks::repository;
+use crate::cli::context::Context;
 use crate::cli::io::SIZE_LIMIT;
 use crate::cli::readers::{self, Origin, ReadSummary};
+use crate::cli::sites::{Presence, StagedSource, Target, Tree};
 use crate::common::file::File;
 use crate::finding::Diagnostic;
 use crate::review::copies;
@@ -28,8 +27,8 @@ pub const SITEMAP_NAMES: [&str; 7] = [
 
 pub fn misplaced_files(cx: &Context, summary: &ReadSummary) -> Vec<Diagnostic> {
     let finding = |path: &Path| {
-        let file = File::new(path.to_string_lossy(), cx.repository_path(path), Vec::new());
-        checks::misplaced(&file, "it lies below the root of the build folder")
+        let file = File::new(path.to_string_lossy(), cx.workspace.repository_path(path), Vec::new());
+        repository::below_root(&file)
     };
     summary.misplaced.iter().map(|path| finding(path)).collect()
 }
@@ -43,7 +42,7 @@ pub fn build_mismatch(target: &Target, origin: &Origin, summary: &ReadSummary) -
         return Ok(Vec::from_iter(missing));
     };
     // A stale snapshot has a finding of its own.
-    if target.standing != Standing::StandIn
+    if target.stand_in().is_none()
         && path.canonicalize().is_ok_and(|real| target.config_file.points_at(&real))
     {
         return Ok(Vec::new());
@@ -53,8 +52,8 @@ pub fn build_mismatch(target: &Target, origin: &Origin, summary: &ReadSummary) -
 }
 
 /// The pages and the sitemap beside a robots.txt. Of a large folder, that is only its home page.
-pub fn neighbours(cx: &Context, target: &Target) -> Vec<Origin> {
-    let Some(robots) = target.path.as_ref().filter(|_| target.standing != Standing::Deleted) else {
+pub fn neighbours(cx: &Context, tree: &Tree, target: &Target) -> Vec<Origin> {
+    let Some(robots) = target.path().filter(|_| target.presence == Presence::Read) else {
         return Vec::new();
     };
     let workspace = cx.workspace.of(robots);
@@ -70,13 +69,9 @@ pub fn neighbours(cx: &Context, target: &Target) -> Vec<Origin> {
         origins.push(real.map_or(home, |real| Origin::Path(folder.to_owned(), real)));
     }
     origins.extend(SITEMAP_NAMES.into_iter().find_map(file));
-    if let Some(tree) = cx.staged.get() {
-        let is_staged = |path| matches!(staged::source_of_pages(cx, tree, path), Ok(StagedSource::InPlace));
-        return origins
-            .iter()
-            .filter(|origin| matches!(origin, Origin::Path(path, _) if is_staged(path)))
-            .cloned()
-            .collect();
+    if let Some(index) = tree.index() {
+        let is_staged = |path: &Path| matches!(index.source_of_pages(cx, path), Ok(StagedSource::InPlace));
+        origins.retain(|origin| matches!(origin, Origin::Path(path, _) if is_staged(path)));
     }
     origins
 }

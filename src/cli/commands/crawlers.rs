@@ -2,8 +2,9 @@
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use super::{Context, known_urls};
+use super::known_urls;
 use crate::cli::args::{CrawlerArgs, CrawlersArgs, PlainFormat};
+use crate::cli::context::Context;
 use crate::cli::io::Source;
 use crate::cli::readers::TrafficReading;
 use crate::common::words::code;

@@ -1,14 +1,19 @@
 //! `robotslint diff`.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use super::{Context, Outcome, crawlers, known_urls};
+use super::outcome::Outcome;
+use super::{crawlers, known_urls};
 use crate::analysis::{Evidence, KnownPage, Observer, Pair};
 use crate::cli::args::{DiffArgs, DiffFormat};
+use crate::cli::context::Context;
 use crate::cli::io::Source;
-use crate::cli::readers::TrafficReading;
+use crate::cli::readers::{Origin, TrafficReading};
+use crate::cli::settings::Settings;
+use crate::cli::sites::{ConfigFile, Lookup, Tree};
 use crate::report::{changes, json, markdown};
 use crate::review;
 use crate::robots::CrawlerScope;
@@ -19,11 +24,16 @@ pub fn run(cx: &Context, args: &DiffArgs) -> Result<Outcome> {
     let (mut old, new_source) = (Source::parse(&args.old)?, Source::parse(&args.new)?);
     let new = cx.load_and_warn(&new_source)?;
     if let Source::Git { path: path @ None, .. } = &mut old {
-        *path = match new_source {
-            Source::Git { path, .. } => path,
+        *path = match &new_source {
+            Source::Git { path, .. } => path.clone(),
             _ => new.file().repository_path.clone(),
         };
     }
+    let origins = if args.urls.is_empty() {
+        configured_urls(cx, args, [&new_source, &old])?
+    } else {
+        known_urls::named(cx, &args.urls)?
+    };
     let old = cx.load_and_warn(&old)?;
     let everyone = || Ok(CrawlerScope::of(&[&old, &new], [])?.crawlers);
     let mut crawlers = crawlers::chosen(cx, &args.crawlers, &[&old, &new], everyone)?;
@@ -36,11 +46,11 @@ pub fn run(cx: &Context, args: &DiffArgs) -> Result<Outcome> {
         crawlers.extend(under_star.map(|crawler| args.crawlers.with_dialect(crawler)));
     }
     // Others are told apart in a log too: Googlebot-Image's requests are not Googlebot's.
-    let in_logs = if args.urls.is_empty() { Vec::new() } else { [crawlers.clone(), everyone()?].concat() };
+    let in_logs = if origins.is_empty() { Vec::new() } else { [crawlers.clone(), everyone()?].concat() };
     let scope = CrawlerScope { crawlers };
     let pair = Pair::as_served(old, new, None);
 
-    let evidence = evidence(cx, args, &pair, &scope, &UserAgents::new(&in_logs))?;
+    let evidence = evidence(cx, args, &origins, &pair, &scope, &UserAgents::new(&in_logs))?;
     let comparison = review::diff(&pair, &scope, &evidence);
 
     let whom = if names.is_empty() { "every crawler".into() } else { crate::common::words::list(&names, 4) };
@@ -57,14 +67,47 @@ pub fn run(cx: &Context, args: &DiffArgs) -> Result<Outcome> {
     Ok(Outcome::failing_if(comparison.has_changes()))
 }
 
+/// The site's `urls`. The diff holds without them, so what cannot be found is only a warning.
+fn configured_urls(cx: &Context, args: &DiffArgs, files: [&Source; 2]) -> Result<Vec<Origin>> {
+    let settings = Settings::new(&[], &args.sites)?;
+    let warn = |error: &anyhow::Error| cx.console.warn(&format!("{error:#}"));
+    let config_file = match settings.named_config() {
+        Some(path) => Some(Tree::WorkingCopy.config_file(cx, path)?),
+        None => config_file_of(cx, &settings, files).inspect_err(warn).unwrap_or_default(),
+    };
+    let Some(config_file) = config_file else { return Ok(Vec::new()) };
+    let items = config_file.config.urls.iter();
+    Ok(items
+        .flat_map(|item| known_urls::listed(&config_file, &item.value).inspect_err(warn).unwrap_or_default())
+        .collect())
+}
+
+/// The first expectations file that points at one of `files`.
+fn config_file_of(cx: &Context, settings: &Settings, files: [&Source; 2]) -> Result<Option<Arc<ConfigFile>>> {
+    let mut lookup = Lookup::new(cx, settings);
+    for file in files {
+        let path = match file {
+            Source::Git { path: Some(path), .. } => Some(cx.workspace.local_path(path)),
+            _ => file.local_file(),
+        };
+        if let Some(path) = path
+            && let Some(config_file) = lookup.pointing_at(&path)?.into_iter().next()
+        {
+            return Ok(Some(config_file));
+        }
+    }
+    Ok(None)
+}
+
 fn evidence(
     cx: &Context,
     args: &DiffArgs,
+    origins: &[Origin],
     pair: &Pair,
     scope: &CrawlerScope,
     agents: &UserAgents<'_>,
 ) -> Result<Evidence> {
-    if args.urls.is_empty() {
+    if origins.is_empty() {
         return Ok(Evidence::default());
     }
     let (observer, mut remarks) =
@@ -77,11 +120,23 @@ fn evidence(
             observer.borrow_mut().see_request(crawler, request.url);
         }
     };
-    for origin in known_urls::named(cx, &args.urls)? {
+    for origin in origins {
         let traffic = TrafficReading { counts_clicks: true, agents, visit: &mut see_request };
-        known_urls::read_traffic(cx, &origin, traffic, &mut remarks, &mut |url, facts| {
-            observer.borrow_mut().see(KnownPage { clicks: facts.clicks, ..KnownPage::at(url) });
-        })?;
+        let outcome = known_urls::read(
+            cx,
+            origin,
+            args.offline,
+            None,
+            Some(traffic),
+            &mut remarks,
+            &mut |url, facts| {
+                observer.borrow_mut().see(KnownPage { clicks: facts.clicks, ..KnownPage::at(url) });
+            },
+        );
+        match outcome {
+            Err(error) if args.urls.is_empty() => remarks.push(format!("{error:#}")),
+            outcome => drop(outcome?),
+        }
     }
     remarks.iter().for_each(|remark| cx.console.warn(remark));
     Ok(observer.into_inner().evidence)

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::target::{Standing, Target};
-use super::{Context, known_urls};
+use super::evidence::Sources;
 use crate::analysis::{Evidence, Pair, Site};
 use crate::checks;
+use crate::cli::context::Context;
 use crate::cli::io::SIZE_LIMIT;
-use crate::cli::readers::Origin;
+use crate::cli::sites::{Presence, Target};
 use crate::common::words::count;
 use crate::finding::Safety;
 use crate::report::Asides;
@@ -20,40 +20,25 @@ pub fn apply(
     cx: &Context,
     targets: &mut [Target],
     up_to: Safety,
-    named_urls: &[Origin],
-    is_offline: bool,
+    sources: &mut Sources<'_>,
     asides: &mut Asides,
 ) -> Result<()> {
-    // Standard input is read once, for the report.
-    let named_urls: Vec<Origin> =
-        named_urls.iter().filter(|origin| !matches!(origin, Origin::Stdin)).cloned().collect();
     for at in 0..targets.len() {
         let (target, before) = (&targets[at], targets[at].robots.clone());
         let name = &before.file().name;
-        if target.standing == Standing::Deleted {
+        if target.presence != Presence::Read {
             continue;
         }
         if target.config().snapshot.is_some() {
             asides.remarks.push(format!("{name} is generated, so it is not fixed; mend its source"));
             continue;
         }
-        let path =
-            target.path.as_ref().with_context(|| format!("cannot fix {name}, which is not a local file"))?;
+        let path = target.path().with_context(|| format!("cannot fix {name}, which is not a local file"))?;
         if !checks::is_plainly_robots_txt(before.file()) {
             asides.remarks.push(format!("{name} is not plainly a robots.txt, so it is not fixed"));
             continue;
         }
-        let mut observe = |site: &Site<'_>| {
-            let known = known_urls::gather(
-                cx,
-                &targets[at..=at],
-                std::slice::from_ref(site),
-                &named_urls,
-                is_offline,
-                &mut Vec::new(),
-            )?;
-            anyhow::Ok(known.into_iter().next().map(|known| known.evidence).unwrap_or_default())
-        };
+        let mut observe = |site: &Site<'_>| anyhow::Ok(sources.read(target, site)?.evidence);
         let fixed = review::fix::fix(target.config(), before.file().clone(), up_to, &mut observe)?;
         if fixed.file.bytes == before.file().bytes {
             continue;

@@ -7,11 +7,13 @@ mod locate;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use url::Url;
 
-use super::{Context, snapshot};
+use super::snapshot;
 use crate::cli::args::InitArgs;
-use crate::cli::io::{Git, SIZE_LIMIT, relative, shown, slashed, tidy};
-use crate::common::address::{self, Network};
+use crate::cli::context::Context;
+use crate::cli::io::{Git, SIZE_LIMIT, Source, shown};
+use crate::cli::settings::quoted;
 use crate::common::words::list;
 use crate::config::DEFAULT_NAME;
 use crate::prover::Prover;
@@ -20,15 +22,55 @@ use crate::report::safe;
 use crate::review::starter::{self, Hosting, Locations};
 use crate::robots::Robots;
 use crate::robots::crawlers::{Crawler, MAIN_SEARCH};
-use locate::{Home, Located};
+use locate::{Home, Located, is_private};
 
-pub fn run(cx: &Context, args: &InitArgs) -> Result<String> {
-    let config = &args.config;
-    refuse_existing(config)?;
-    let site = locate::site(cx, args.source.as_deref())?;
+pub fn run(cx: &Context, args: &InitArgs) -> Result<()> {
+    let mut urls = Vec::new();
+    for source in &args.sources {
+        match Source::parse(source)? {
+            Source::Url(url) => urls.push(url),
+            _ => ensure!(
+                args.sources.len() == 1,
+                "only URLs can be set up together\nhelp: run `init` for each file, with --config"
+            ),
+        }
+    }
+    ensure!(!args.offline || urls.is_empty(), "a URL cannot be set up with --offline");
+    let is_fleet = urls.len() > 1;
+    ensure!(
+        !is_fleet || args.config.is_none(),
+        "each site gets a file named for its host, so leave out --config"
+    );
+    let config = args.config.clone().unwrap_or(DEFAULT_NAME.into());
+    if !is_fleet {
+        refuse_existing(&config)?;
+    }
+    if urls.is_empty() {
+        let site = locate::site(cx, args.sources.first().map(PathBuf::as_path))?;
+        return cx.console.print(safe::lines(set_up(cx, &config, &site, args.offline)?));
+    }
+    urls.iter().for_each(|url| cx.console.note(&format!("fetching {}", shown(url))));
+    let answers = cx.fetch_all(&urls);
+    cx.console.print_each(urls.iter().map(|url| {
+        let config = if is_fleet { named_for_host(url) } else { config.clone() };
+        refuse_existing(&config)?;
+        set_up(cx, &config, &locate::served(cx, url, &answers[url])?, false)
+    }))
+}
+
+/// `robotslint.example.com.yaml`, or `robotslint.localhost-3000.yaml`.
+fn named_for_host(url: &Url) -> PathBuf {
+    let host =
+        url.host_str().unwrap_or_default().replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
+    let port = url.port().map_or_default(|port| format!("-{port}"));
+    format!("robotslint.{host}{port}.yaml").into()
+}
+
+/// Writes one site's files, and says what was written.
+fn set_up(cx: &Context, config: &Path, site: &Located, is_offline: bool) -> Result<Vec<String>> {
     let (robots, hosting) = match &site.home {
-        Home::Repository(path) => (path_from(cx, config, path), Hosting::Static),
-        Home::Build(path) => (path_from(cx, config, path), Hosting::Built),
+        Home::Repository(path) => (cx.workspace.path_from(config, path), Hosting::Static),
+        Home::Build(path) => (cx.workspace.path_from(config, path), Hosting::Built),
         Home::Server(url) => {
             let hosting = if is_private(url) { Hosting::Application } else { Hosting::Hosted };
             let address = shown(url);
@@ -48,11 +90,11 @@ pub fn run(cx: &Context, args: &InitArgs) -> Result<String> {
         cx.workspace.of(config).confine(path)?;
     }
     let snapshot = (hosting != Hosting::Static).then(|| snapshot_for(config));
-    let known = known::find(cx, config, &site);
+    let known = known::find(cx, config, site, is_offline);
     let locations = Locations {
         robots,
         hosting,
-        snapshot: snapshot.as_ref().map(|path| path_from(cx, config, path)),
+        snapshot: snapshot.as_ref().map(|path| cx.workspace.path_from(config, path)),
         urls: known.sources,
         build_command: site.project.as_ref().and_then(|project| project.framework.command),
     };
@@ -61,7 +103,7 @@ pub fn run(cx: &Context, args: &InitArgs) -> Result<String> {
         Some(snapshot) => create_with_snapshot(cx, config, &yaml, snapshot, &site.robots)?,
         None => create(cx, config, &yaml)?,
     }
-    Ok(safe::lines(report(config, snapshot.as_deref(), &site, &locations)))
+    Ok(report(config, snapshot.as_deref(), site, &locations))
 }
 
 /// What was written, and what to do next.
@@ -81,7 +123,7 @@ fn report(config: &Path, snapshot: Option<&Path>, site: &Located, locations: &Lo
     if let Some(first) = site.variants.first() {
         let names: Vec<_> = site.variants.iter().map(|path| path.display()).collect();
         lines.push(format!("Not covered: {}. Give each its own file, as in", list(&names, 4)));
-        lines.push(format!("`robotslint init {} --config robotslint.other.yaml`.", first.display()));
+        lines.push(format!("`robotslint init {} --config robotslint.other.yaml`.", quoted(first)));
     }
     let googlebot = site.robots.policy(&Crawler::named(MAIN_SEARCH[0]));
     let step = if access::is_closed(&googlebot, &Prover::default()) {
@@ -129,21 +171,10 @@ fn create_with_snapshot(cx: &Context, config: &Path, yaml: &str, path: &Path, ro
             shown(sitemap)
         ));
     }
-    if ask_git(cx, path, Git::is_ignored) {
+    if cx.ask_git(path, Git::is_ignored) {
         cx.console.warn(&format!("git ignores {}, but it must be committed", path.display()));
     }
     Ok(())
-}
-
-fn is_private(url: &url::Url) -> bool {
-    address::evident_network(url).is_some_and(|network| network != Network::Public)
-}
-
-/// With no repository or no git the answer is no. A file that this misjudges fails `no-baseline` later.
-fn ask_git(cx: &Context, path: &Path, question: fn(&Git, &str) -> Result<bool>) -> bool {
-    let workspace = cx.workspace.of(path);
-    let Some(inside) = workspace.repository_path(path) else { return false };
-    workspace.is_repository() && cx.with_git(&workspace.root, |git| question(git, &inside)).unwrap_or(false)
 }
 
 fn refuse_existing(path: &Path) -> Result<()> {
@@ -161,10 +192,4 @@ fn refuse_existing(path: &Path) -> Result<()> {
 pub fn create(cx: &Context, path: &Path, yaml: &str) -> Result<()> {
     refuse_existing(path)?;
     cx.workspace.create(path, yaml.as_bytes())
-}
-
-/// How the expectations file at `config` names `path`.
-pub fn path_from(cx: &Context, config: &Path, path: &Path) -> String {
-    let [config, path] = [config, path].map(|path| tidy(&cx.workspace.current.join(path)));
-    slashed(&relative(config.parent().unwrap_or(&config), &path))
 }

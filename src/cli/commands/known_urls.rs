@@ -1,4 +1,4 @@
-//! Streams known URLs past the analysis.
+//! From the name of a source of known URLs to what it holds.
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -6,19 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 use url::Url;
 
-use super::staged::{self, StagedSource};
-use super::target::{Mistakes, Target};
-use super::watch::Watch;
-use super::{Context, builds};
-use crate::analysis::{Evidence, Site};
+use crate::cli::context::Context;
 use crate::cli::io::Workspace;
-use crate::cli::readers::{self, Origin, PageReading, ReadSummary, Reader, TrafficReading, UrlFacts, Visit};
-use crate::common::words::{count, list};
-use crate::finding::{Check, Diagnostic};
-use crate::robots::crawlers::Crawler;
+use crate::cli::readers::{self, Origin, PageReading, ReadSummary, Reader, TrafficReading, Visit};
+use crate::cli::sites::ConfigFile;
+use crate::common::words::count;
 use crate::robots::pattern;
 use crate::site::pages::Pages;
-use crate::site::traffic::{Request, UserAgents};
 
 /// What `--urls` names.
 pub fn named(cx: &Context, arguments: &[PathBuf]) -> Result<Vec<Origin>> {
@@ -30,6 +24,11 @@ pub fn named(cx: &Context, arguments: &[PathBuf]) -> Result<Vec<Origin>> {
         _ => Ok(vec![Origin::Path(argument.clone(), cx.workspace.resolve_named(argument)?)]),
     });
     Ok(origins.collect::<Result<Vec<_>>>()?.concat())
+}
+
+/// What one item of `urls` names.
+pub fn listed(config_file: &ConfigFile, item: &str) -> Result<Vec<Origin>> {
+    expand(&config_file.workspace, config_file.folder(), item, Workspace::confine)
 }
 
 fn expand(
@@ -74,16 +73,18 @@ pub fn read_traffic(
     remarks: &mut Vec<String>,
     visit: Visit<'_>,
 ) -> Result<ReadSummary> {
-    read_with(cx, origin, false, None, Some(traffic), remarks, visit)
+    read(cx, origin, false, None, Some(traffic), remarks, visit)
 }
 
-/// Reads the URLs of one origin, and no traffic.
+/// Reads the URLs of one origin, and no traffic. Each fetch is announced, since `init` chose it unasked.
 pub fn read_urls(cx: &Context, origin: &Origin, is_offline: bool, visit: Visit<'_>) -> Result<ReadSummary> {
-    read_with(cx, origin, is_offline, None, None, &mut Vec::new(), visit)
+    let progress = &|url: &str| cx.console.note(&format!("fetching {url}"));
+    let reader = Reader { workspace: &cx.workspace, http: (!is_offline).then_some(&cx.http), progress };
+    reader.read_with(origin, None, None, visit)
 }
 
 /// As [`read_traffic`], and adds what the pages need to `pages`.
-fn read_with(
+pub fn read(
     cx: &Context,
     origin: &Origin,
     is_offline: bool,
@@ -142,150 +143,4 @@ fn read_with(
         ));
     }
     Ok(summary)
-}
-
-/// What one site's known URLs show.
-#[derive(Default)]
-pub struct Known {
-    pub evidence: Evidence,
-    /// On its build folders.
-    pub findings: Vec<Diagnostic>,
-}
-
-/// One for each site. `named` is read once for all.
-pub fn gather(
-    cx: &Context,
-    targets: &[Target],
-    sites: &[Site<'_>],
-    named: &[Origin],
-    is_offline: bool,
-    remarks: &mut Vec<String>,
-) -> Result<Vec<Known>> {
-    let crawlers: Vec<Crawler> = sites.iter().flat_map(|site| &site.scope.crawlers).cloned().collect();
-    let agents = UserAgents::new(&crawlers);
-    let mut sources = Sources { cx, is_offline, agents: &agents, remarks, unseen: Vec::new() };
-    let mut watches: Vec<Watch<'_>> = sites.iter().map(Watch::new).collect();
-    let mut named_pages = Pages::default();
-    for origin in named {
-        let summary = sources.feed(origin, &mut named_pages, &mut watches)?;
-        if let ([target], [watch]) = (targets, &mut watches[..]) {
-            watch.findings.extend(builds::build_mismatch(target, origin, &summary)?);
-        }
-    }
-    let mut known = Vec::new();
-    let pages_of_each = std::iter::repeat_n(named_pages, targets.len());
-    for ((target, mut watch), mut pages) in targets.iter().zip(watches).zip(pages_of_each) {
-        for listed in &target.config().urls {
-            sources.feed_listed(target, &listed.value, &mut pages, &mut watch).map_err(|error| {
-                let place = target.config().place(&listed.span);
-                let mistake = Diagnostic::new(Check::InvalidConfig, place, format!("{error:#}"));
-                Mistakes(vec![mistake.help("paths count from this file; if a build writes it, build first")])
-            })?;
-        }
-        if named.is_empty() && target.config_file.path.is_none() {
-            sources.feed_neighbours(target, &mut pages, &mut watch);
-        }
-        known.push(watch.finish(pages));
-    }
-    if !sources.unseen.is_empty() {
-        let unseen = list(&sources.unseen, 4);
-        remarks.push(format!("left to CI, since the index does not hold it as it is here: {unseen}"));
-    }
-    Ok(known)
-}
-
-/// Reads sources, and shows their URLs to the sites.
-struct Sources<'a> {
-    cx: &'a Context,
-    is_offline: bool,
-    agents: &'a UserAgents<'a>,
-    remarks: &'a mut Vec<String>,
-    /// What `--staged` cannot see.
-    unseen: Vec<String>,
-}
-
-impl Sources<'_> {
-    fn feed(&mut self, origin: &Origin, pages: &mut Pages, watches: &mut [Watch<'_>]) -> Result<ReadSummary> {
-        let shared = RefCell::new(&mut *watches);
-        let mut visit =
-            |url: &str, facts| shared.borrow_mut().iter_mut().for_each(|watch| watch.see(url, facts));
-        let mut see_request = |request: &Request<'_>| {
-            shared.borrow_mut().iter_mut().for_each(|watch| watch.see_request(request))
-        };
-        let traffic = TrafficReading { counts_clicks: true, agents: self.agents, visit: &mut see_request };
-        let summary = read_with(
-            self.cx,
-            origin,
-            self.is_offline,
-            Some(pages),
-            Some(traffic),
-            self.remarks,
-            &mut visit,
-        )?;
-        // The hook leaves what it skips to CI, which then has the last word.
-        let has_skipped = summary.skipped > 0 && self.cx.staged.get().is_none();
-        for watch in watches {
-            watch.findings.extend(builds::misplaced_files(self.cx, &summary));
-            watch.has_gaps |= has_skipped || summary.unread_pages > 0;
-        }
-        Ok(summary)
-    }
-
-    /// Reads one item of `urls`.
-    fn feed_listed(
-        &mut self,
-        target: &Target,
-        item: &str,
-        pages: &mut Pages,
-        watch: &mut Watch<'_>,
-    ) -> Result<()> {
-        let (config_file, tree) = (&target.config_file, self.cx.staged.get());
-        let origins = match expand(&config_file.workspace, config_file.folder(), item, Workspace::confine) {
-            Err(_) if tree.is_some() => {
-                self.unseen.push(item.to_owned());
-                return Ok(());
-            }
-            origins => origins?,
-        };
-        for origin in origins {
-            let source = match (&origin, tree) {
-                (Origin::Path(path, _) | Origin::Picked { name: path, .. }, Some(tree)) => {
-                    staged::source_of_pages(self.cx, tree, path)?
-                }
-                _ => StagedSource::InPlace,
-            };
-            match source {
-                StagedSource::InPlace => {
-                    let summary = self.feed(&origin, pages, std::slice::from_mut(watch))?;
-                    watch.findings.extend(builds::build_mismatch(target, &origin, &summary)?);
-                }
-                // A page is known by where it lies, which a copy does not show.
-                StagedSource::Copy(_) if origin.is_html_file() => self.unseen.push(origin.name()),
-                StagedSource::Copy(copy) => {
-                    let copied = Origin::file(origin.name().into(), copy.path().to_owned(), origin.pick());
-                    self.feed(&copied, pages, std::slice::from_mut(watch))?;
-                }
-                StagedSource::Unseen => self.unseen.push(origin.name()),
-            }
-        }
-        Ok(())
-    }
-
-    /// Reads what lies beside a file that has no expectations. Nobody asked for it, so nothing here fails the run.
-    fn feed_neighbours(&mut self, target: &Target, pages: &mut Pages, watch: &mut Watch<'_>) {
-        for origin in builds::neighbours(self.cx, target) {
-            // A folder may hold templates and private pages too, so only a sitemap's URLs are known pages.
-            let mut visit = |url: &str, facts: UrlFacts| {
-                if facts.is_submitted {
-                    watch.see(url, facts);
-                }
-            };
-            if let Err(error) = read_with(self.cx, &origin, true, Some(pages), None, self.remarks, &mut visit)
-            {
-                self.remarks.push(format!("{error:#}"));
-            }
-            watch.has_gaps = true;
-        }
-        pages.doubt_builds();
-    }
 }

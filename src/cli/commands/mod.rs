@@ -1,24 +1,18 @@
 //! The commands: each reads its inputs, asks the analysis, and prints a report.
 
 mod accept;
-mod baselines;
 mod builds;
 mod check;
-mod console;
-mod context;
 mod crawlers;
 mod diff;
+mod evidence;
 mod fixes;
-mod history;
 mod init;
+mod judge;
 mod known_urls;
-mod lookup;
-
+mod outcome;
 mod publish;
 mod snapshot;
-mod staged;
-mod target;
-mod targets;
 mod test;
 mod test_stream;
 mod verify;
@@ -32,27 +26,15 @@ use anyhow::{Result, anyhow};
 use clap::CommandFactory;
 
 use crate::cli::args::{self, Cli, Command, Global};
+use crate::cli::console::{self, Console};
+use crate::cli::context::Context;
 use crate::common::words::code;
 use crate::finding::Check;
 use crate::report::{json, manual};
-use console::Console;
-use context::Context;
+use outcome::Outcome;
 
 /// The exit code when nothing could be checked.
 const TROUBLE: u8 = 2;
-
-/// How a command ends when it could do its job.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Outcome {
-    Clean,
-    Findings,
-}
-
-impl Outcome {
-    fn failing_if(fails: bool) -> Self {
-        if fails { Self::Findings } else { Self::Clean }
-    }
-}
 
 /// Runs a command line, whose first item is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
@@ -78,7 +60,11 @@ fn dispatch(command: Command, global: &Global, console: Console) -> Result<Outco
         |named: &[&[std::path::PathBuf]]| Context::new(global, console, named.iter().copied().flatten());
     let text = match command {
         Command::Check(args) => {
-            return check::run(&context(&[&args.sources, &args.baselines.against, &args.urls])?, &args);
+            return check::run(
+                &context(&[&args.sources, &args.baselines.against, &args.urls])?,
+                &args,
+                global,
+            );
         }
         Command::Diff(args) => {
             return diff::run(&context(&[&[args.old.clone(), args.new.clone()], &args.urls])?, &args);
@@ -87,9 +73,13 @@ fn dispatch(command: Command, global: &Global, console: Console) -> Result<Outco
             return test::run(&context(&[std::slice::from_ref(&args.source), &args.urls])?, &args);
         }
         Command::Verify(args) => return verify::run(&context(&[&args.urls, args.source.as_slice()])?, &args),
-        Command::Accept(args) => accept::run(&context(&[&args.sources, &args.baselines.against])?, &args)?,
-        Command::Snapshot(args) => snapshot::run(&context(&[&args.sources])?, &args)?,
-        Command::Init(args) => init::run(&context(&[args.source.as_slice()])?, &args)?,
+        Command::Accept(args) => {
+            accept::run(&context(&[&args.sources, &args.baselines.against])?, &args, global)?
+        }
+        Command::Snapshot(args) => {
+            return snapshot::run(&context(&[&args.sources])?, &args).map(|()| Outcome::Clean);
+        }
+        Command::Init(args) => return init::run(&context(&[&args.sources])?, &args).map(|()| Outcome::Clean),
         Command::Crawlers(args) => crawlers::run(&context(&[args.source.as_slice(), &args.urls])?, &args)?,
         Command::Explain { all: true, .. } => manual::markdown(),
         Command::Explain { check: None, .. } => manual::index(),

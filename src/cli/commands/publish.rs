@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::target::Mistakes;
-use super::{Context, Outcome};
-use crate::cli::args::OutputArgs;
-use crate::cli::args::ReportFile;
+use super::outcome::Outcome;
+use crate::cli::args::{OutputArgs, ReportFile};
+use crate::cli::console::Mistakes;
+use crate::cli::context::Context;
 use crate::report::{Format, Job, Report, TextOptions};
 use crate::review::Checked;
 

@@ -4,30 +4,51 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use super::Context;
-use super::target::Target;
-use super::targets::{Search, Targets};
 use crate::checks;
 use crate::cli::args::SnapshotArgs;
+use crate::cli::context::Context;
 use crate::cli::io::SIZE_LIMIT;
+use crate::cli::settings::{Settings, quoted};
+use crate::cli::sites::{self, Presence, Target};
+use crate::finding::ACCEPT;
 use crate::prover::Prover;
 use crate::prover::access;
-use crate::report::safe;
 use crate::robots::Robots;
 use crate::robots::crawlers::{Crawler, MAIN_SEARCH};
 
-pub fn run(cx: &Context, args: &SnapshotArgs) -> Result<String> {
-    let targets = Targets::find(cx, &args.sources, &args.sites, Search::default())?;
-    targets.ensure_any()?;
-    let mut lines = Vec::new();
-    for target in &targets.sites {
-        lines.extend(refresh(cx, target)?);
-    }
+pub fn run(cx: &Context, args: &SnapshotArgs) -> Result<()> {
+    let mut selection = sites::find(cx, &Settings::new(&args.sources, &args.sites)?)?;
+    selection.ensure_any()?;
+    selection.sites.retain(|target| target.config().snapshot.is_some());
     ensure!(
-        !lines.is_empty(),
+        !selection.sites.is_empty(),
         "no expectations file names a snapshot\nhelp: add `snapshot: robots.snapshot.txt` beside `robots`"
     );
-    Ok(safe::lines(lines))
+    cx.console.print_each(selection.sites.iter().map(|target| {
+        target.ensure_read()?;
+        refuse_vanished(target)?;
+        Ok(Vec::from_iter(refresh(cx, target)?))
+    }))
+}
+
+/// Whether [`refresh`] would write.
+pub fn is_stale(target: &Target) -> Result<bool> {
+    let is_current = target.read_snapshot()?.is_some_and(|old| old.bytes() == target.robots.bytes());
+    Ok(target.config().snapshot.is_some() && !is_current)
+}
+
+/// A 404 is more often an outage than a wish to drop every rule.
+pub fn refuse_vanished(target: &Target) -> Result<()> {
+    if let Presence::NotFound(status) = target.presence
+        && target.read_snapshot()?.is_some_and(|old| !old.bytes().is_empty())
+    {
+        bail!(
+            "{} does not exist (status {status}), so its snapshot is left as it is\nhelp: if that is meant, run `{ACCEPT} --config {}`",
+            target.name(),
+            quoted(target.config().name().as_ref())
+        );
+    }
+    Ok(())
 }
 
 /// Writes the site's snapshot, if it has one, and says what was done.

@@ -2,9 +2,11 @@
 
 use anyhow::{Result, ensure};
 
+use super::crawlers;
+use super::outcome::Outcome;
 use super::test_stream::list;
-use super::{Context, Outcome, crawlers};
 use crate::cli::args::{PlainFormat, TestArgs};
+use crate::cli::context::Context;
 use crate::cli::io::Source;
 use crate::cli::readers;
 use crate::common::words::code;

@@ -1,26 +1,31 @@
 //! `robotslint verify`.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use foldhash::HashMap;
 use url::Url;
 
+use super::outcome::Outcome;
 use super::publish::publish;
-use super::target::{Standing, Target};
-use super::targets::{Search, Targets};
-use super::{Context, Outcome, visit};
-use crate::cli::args::{SiteArgs, VerifyArgs};
-use crate::cli::io::discover::{self, Excluded};
-use crate::cli::io::{Live, fetch_all, shown};
+use super::{judge, visit};
+use crate::cli::args::VerifyArgs;
+use crate::cli::context::Context;
+use crate::cli::io::{Live, shown, side_by_side};
+use crate::cli::settings::{ConfigChoice, Settings};
+use crate::cli::sites::{self, Listing, Presence, Role, Target};
 use crate::common::words::{count, list};
 use crate::finding::Check;
 use crate::report::{Asides, Job, Report};
-use crate::review::{self, Served, Visit};
+use crate::review::{self, Checked, Served, Visit};
 use crate::robots::robots_url;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
+
+/// How many sites have their pages in memory at once.
+const BATCH: usize = 8;
 
 pub fn run(cx: &Context, args: &VerifyArgs) -> Result<Outcome> {
     publish(cx, &args.output, poll(cx, args))
@@ -30,30 +35,44 @@ fn poll(cx: &Context, args: &VerifyArgs) -> Result<Report> {
     let mut remarks = Vec::new();
     let deployments = deployments(cx, args, &mut remarks)?;
     let (deadline, mut pause) = (Instant::now() + args.wait.unwrap_or_default(), FIRST_PAUSE);
-    loop {
-        let answers = fetch_all(&cx.http, deployments.iter().flat_map(|deployment| &deployment.urls));
-        let report = judge(args, &deployments, &answers, Visits::default(), remarks.clone())?;
-        let mut findings = report.sites.iter().flat_map(|site| &site.diagnostics);
+    let answers = loop {
+        let answers = cx.fetch_all(deployments.iter().flat_map(|deployment| &deployment.urls));
         let time_left = deadline.saturating_duration_since(Instant::now());
-        match findings.find(|finding| {
-            matches!(finding.check, Check::LiveMismatch | Check::LiveUnreachable | Check::SitemapRemoved)
-        }) {
-            Some(finding) if !time_left.is_zero() => {
-                let _progress = cx.console.progress(&format!(
-                    "Waiting up to {} s more: {}",
-                    time_left.as_secs(),
-                    finding.message
-                ));
-                std::thread::sleep(pause.min(time_left));
-            }
-            // Pages and sitemaps are fetched once, when the wait is over.
-            _ => {
-                let visits = visit_all(cx, args, &deployments, &answers)?;
-                return judge(args, &deployments, &answers, visits, remarks);
-            }
+        if time_left.is_zero() {
+            break answers;
         }
+        let Some(lag) = first_lag(&deployments, &answers)? else { break answers };
+        let _progress = cx.console.progress(&format!("Waiting up to {} s more: {lag}", time_left.as_secs()));
+        std::thread::sleep(pause.min(time_left));
         pause = (pause * 2).min(LONGEST_PAUSE);
+    };
+
+    // Pages and sitemaps are fetched once, when the wait is over.
+    let (http, mut sites) = (&cx.http, Vec::new());
+    for batch in deployments.chunks(BATCH) {
+        let plans = batch
+            .iter()
+            .map(|deployment| deployment.plans(cx, args, &answers))
+            .collect::<Result<Vec<_>>>()?;
+        let _progress = cx.console.progress("Fetching the home page and the sitemaps");
+        for (deployment, visits) in batch.iter().zip(side_by_side(&plans, |plans| visit::all(http, plans))) {
+            sites.push(deployment.judge(&answers, visits, &mut remarks)?);
+        }
     }
+    let asides = Asides { remarks, ..Asides::default() };
+    Ok(Report { job: Job::Verify, sites, asides, fail_on: args.output.fail_on })
+}
+
+/// A finding that a cache could explain.
+fn first_lag(deployments: &[Deployment], answers: &HashMap<Url, Live>) -> Result<Option<String>> {
+    for deployment in deployments.iter().filter(|deployment| deployment.target.presence != Presence::Unread) {
+        let mut findings = deployment.judge(answers, Vec::new(), &mut Vec::new())?.diagnostics.into_iter();
+        let lags = [Check::LiveMismatch, Check::LiveUnreachable, Check::SitemapRemoved];
+        if let Some(finding) = findings.find(|finding| lags.contains(&finding.check)) {
+            return Ok(Some(finding.message));
+        }
+    }
+    Ok(None)
 }
 
 /// A site, and the URLs that should serve its file.
@@ -63,14 +82,11 @@ struct Deployment {
 }
 
 fn deployments(cx: &Context, args: &VerifyArgs, remarks: &mut Vec<String>) -> Result<Vec<Deployment>> {
-    let urls = args.urls.iter().map(|url| robots_url(&url.to_string_lossy()).map_err(|why| anyhow!(why)));
+    let (folders, urls): (Vec<PathBuf>, Vec<_>) = args.urls.iter().cloned().partition(|path| path.is_dir());
+    let urls = urls.iter().map(|url| robots_url(&url.to_string_lossy()).map_err(|why| anyhow!(why)));
     let urls = urls.collect::<Result<Vec<_>>>()?;
-    let mut sites = args.sites.clone();
-    if args.source.is_some() && sites.config.is_none() && !sites.no_config {
-        sites.config = only_config(cx, &sites)?;
-    }
-    let mut targets = Targets::find(cx, args.source.as_slice(), &sites, Search::default())?;
-    targets.sites.retain(|target| target.standing != Standing::IfChanged);
+    let mut targets = sites::find(cx, &settings(cx, args, folders)?)?;
+    targets.sites.retain(|target| target.role != Role::IfChanged);
     targets.ensure_any()?;
     let serves =
         |target: &Target, url: &Url| target.config().live.iter().any(|live| live.origin() == url.origin());
@@ -112,24 +128,31 @@ fn deployments(cx: &Context, args: &VerifyArgs, remarks: &mut Vec<String>) -> Re
     Ok(deployments)
 }
 
-/// The one expectations file below the current folder, if there is any.
-fn only_config(cx: &Context, args: &SiteArgs) -> Result<Option<std::path::PathBuf>> {
-    let mut configs = discover::find(&cx.workspace, "".as_ref(), &Excluded::new(&args.exclude)?)?.configs;
-    ensure!(configs.len() < 2, "found several expectations files\nhelp: choose one with --config");
-    Ok(configs.pop())
+/// With `--source`, the folders serve only to find its one expectations file.
+fn settings(cx: &Context, args: &VerifyArgs, mut folders: Vec<PathBuf>) -> Result<Settings> {
+    let Some(source) = &args.source else { return Settings::new(&folders, &args.sites) };
+    let mut settings = Settings::new(std::slice::from_ref(source), &args.sites)?;
+    if settings.config == ConfigChoice::Found {
+        folders.extend(folders.is_empty().then(PathBuf::new));
+        let mut configs = Vec::new();
+        for folder in &folders {
+            configs.extend(Listing::below(&cx.workspace, folder, &settings.excluded)?.configs);
+        }
+        ensure!(configs.len() < 2, "found several expectations files\nhelp: choose one with --config");
+        settings.config = configs.pop().map_or(ConfigChoice::Found, ConfigChoice::Named);
+    }
+    Ok(settings)
 }
 
-/// By the position of the deployment, and the URL of its robots.txt.
-type Visits<'a> = HashMap<(usize, &'a Url), Visit>;
-
-fn visit_all<'a>(
-    cx: &Context,
-    args: &VerifyArgs,
-    deployments: &'a [Deployment],
-    answers: &HashMap<Url, Live>,
-) -> Result<Visits<'a>> {
-    let (mut keys, mut plans) = (Vec::new(), Vec::new());
-    for (position, Deployment { target, urls }) in deployments.iter().enumerate() {
+impl Deployment {
+    /// One for each host that answered.
+    fn plans(
+        &self,
+        cx: &Context,
+        args: &VerifyArgs,
+        answers: &HashMap<Url, Live>,
+    ) -> Result<Vec<visit::Plan<'_>>> {
+        let target = &self.target;
         let crawlers = if args.as_crawlers {
             review::welcome_crawlers(target.config(), &target.robots)?
         } else {
@@ -139,64 +162,49 @@ fn visit_all<'a>(
             cx.console
                 .warn("--as-crawlers asks as each crawler for which must-allow lists `/`, and there is none");
         }
-        for url in urls {
-            if let Live::File(robots, _) | Live::Missing { robots, .. } = &answers[url] {
-                keys.push((position, url));
-                plans.push(visit::Plan {
-                    host: url,
-                    sitemaps: crate::checks::sitemap_lines(robots),
-                    crawlers: crawlers.clone(),
-                });
-            }
-        }
+        let plan = |host| {
+            let sitemaps = crate::checks::sitemap_lines(answers[host].baseline().ok()?);
+            Some(visit::Plan { host, sitemaps, crawlers: crawlers.clone() })
+        };
+        Ok(self.urls.iter().filter_map(plan).collect())
     }
-    let _progress = cx.console.progress("Fetching the home page and the sitemaps");
-    Ok(keys.into_iter().zip(visit::all(&cx.http, &plans)).collect())
-}
 
-fn judge<'a>(
-    args: &VerifyArgs,
-    deployments: &'a [Deployment],
-    answers: &HashMap<Url, Live>,
-    mut visits: Visits<'a>,
-    mut remarks: Vec<String>,
-) -> Result<Report> {
-    let mut sites = Vec::new();
-    for (position, Deployment { target, urls }) in deployments.iter().enumerate() {
-        let (mut findings, mut served) = (target.findings.clone(), Vec::new());
+    /// `visits` are those of [`Self::plans`], or none.
+    fn judge(
+        &self,
+        answers: &HashMap<Url, Live>,
+        visits: Vec<Visit>,
+        remarks: &mut Vec<String>,
+    ) -> Result<Checked> {
+        let Self { target, urls } = self;
+        if target.presence == Presence::Unread {
+            return Ok(judge::unread(target, false));
+        }
+        let (mut findings, mut served, mut visits) =
+            (target.findings.clone(), Vec::new(), visits.into_iter());
         for url in urls {
-            let visit = visits.remove(&(position, url));
+            let visit = answers[url].baseline().ok().and_then(|_| visits.next());
             remarks.extend(visit.iter().flat_map(|visit| visit.remarks.clone()));
-            match &answers[url] {
+            let (robots, instead) = match &answers[url] {
                 Live::File(robots, delivery) => {
                     findings.extend_from_slice(delivery);
-                    served.push(Served { robots: robots.clone(), instead: None, visit });
+                    (robots, None)
                 }
                 Live::Page { robots, status, finding } => {
                     findings.push(finding.clone());
-                    served.push(Served {
-                        robots: robots.clone(),
-                        instead: Some(format!("status {status} and something else")),
-                        visit,
-                    });
+                    (robots, Some(format!("status {status} and something else")))
                 }
                 Live::Missing { robots, status } => {
                     remarks.push(format!("{} does not exist, which allows everything", shown(url)));
-                    served.push(Served {
-                        robots: robots.clone(),
-                        instead: Some(format!("status {status}")),
-                        visit,
-                    });
+                    (robots, Some(format!("status {status}")))
                 }
-                Live::Unreachable(finding) => findings.push(finding.clone()),
-            }
+                Live::Unreachable(finding) => {
+                    findings.push(finding.clone());
+                    continue;
+                }
+            };
+            served.push(Served { robots: robots.clone(), instead, visit });
         }
-        sites.push(review::verify(target.config(), &target.robots, served, findings)?);
+        Ok(review::verify(target.config(), &target.robots, served, findings)?)
     }
-    Ok(Report {
-        job: Job::Verify,
-        sites,
-        asides: Asides { remarks, ..Asides::default() },
-        fail_on: args.output.fail_on,
-    })
 }

@@ -2,11 +2,9 @@
 
 use url::Url;
 
-use super::known_urls::Known;
-use crate::analysis::{KnownPage, Observer, Site};
+use crate::analysis::{Evidence, KnownPage, Observer, Site};
 use crate::cli::readers::UrlFacts;
 use crate::config::Config;
-use crate::finding::Diagnostic;
 use crate::robots::pattern;
 use crate::site::pages::Pages;
 use crate::site::traffic::{Request, Sender};
@@ -22,7 +20,6 @@ pub struct Watch<'a> {
     /// The last scheme and authority, and whether it is a `live` host.
     last_origin: (String, bool),
     pub has_gaps: bool,
-    pub findings: Vec<Diagnostic>,
 }
 
 impl<'a> Watch<'a> {
@@ -35,7 +32,6 @@ impl<'a> Watch<'a> {
             has_seen_live_request: false,
             last_origin: Default::default(),
             has_gaps: false,
-            findings: Vec::new(),
         }
     }
 
@@ -87,7 +83,7 @@ impl<'a> Watch<'a> {
         }
     }
 
-    pub fn finish(self, pages: Pages) -> Known {
+    pub fn finish(self, pages: Pages) -> Evidence {
         let own_pages = self.on_live.as_ref().map_or(0, |observer| observer.evidence.known.pages);
         let (chosen, other) =
             if self.has_seen_live { (self.on_live, self.all) } else { (self.all, self.on_live) };
@@ -101,6 +97,6 @@ impl<'a> Watch<'a> {
             evidence.foreign_pages = evidence.known.pages.saturating_sub(own_pages);
         }
         (evidence.pages, evidence.has_gaps) = (pages, self.has_gaps);
-        Known { evidence, findings: self.findings }
+        evidence
     }
 }

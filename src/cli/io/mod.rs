@@ -1,65 +1,17 @@
 //! Where bytes come from: files, standard input, git and HTTP.
 
-pub mod discover;
+mod excluded;
 mod git;
 mod guard;
 mod http;
 mod live;
+mod source;
 mod workspace;
 
-use std::path::PathBuf;
-
-use anyhow::{Result, anyhow, bail};
-use url::Url;
-
-pub use git::{Departure, Git, Revision, Staged};
+pub use excluded::Excluded;
+pub use git::{Departure, Git, Revision, Staged, tracked_though_ignored};
 pub use guard::Reach;
 pub use http::{FetchError, Fetched, Follow, Http, Options, shown};
 pub use live::{Live, fetch_all, side_by_side};
-pub use workspace::{Workspace, read_limited, relative, slashed, tidy};
-
-use crate::robots::pattern;
-use crate::robots::robots_url;
-
-/// The largest robots.txt that is opened.
-pub const SIZE_LIMIT: u64 = 64 << 20;
-
-/// A robots.txt named on the command line.
-#[derive(Clone, Debug)]
-pub enum Source {
-    Path(PathBuf),
-    Stdin,
-    Url(Url),
-    /// With no path, the file under check.
-    Git {
-        revision: String,
-        path: Option<String>,
-    },
-}
-
-impl Source {
-    /// The file on disk, if it is one. A folder stands for its robots.txt.
-    pub fn local_file(&self) -> Option<PathBuf> {
-        let Self::Path(path) = self else { return None };
-        Some(if path.is_dir() { path.join("robots.txt") } else { path.clone() })
-    }
-
-    pub fn parse(argument: &std::path::Path) -> Result<Self> {
-        Ok(match argument.to_str() {
-            Some("-") => Self::Stdin,
-            Some(text) if pattern::is_absolute_url(text) => {
-                Self::Url(robots_url(text).map_err(|why| anyhow!(why))?)
-            }
-            Some(text) if let Some(rest) = text.strip_prefix("git:") => {
-                let (revision, path) = rest
-                    .split_once(':')
-                    .map_or((rest, None), |(revision, path)| (revision, Some(path.to_owned())));
-                if revision.is_empty() {
-                    bail!("`{text}` names no revision; write `git:REV:PATH`");
-                }
-                Self::Git { revision: revision.to_owned(), path }
-            }
-            _ => Self::Path(argument.to_owned()),
-        })
-    }
-}
+pub use source::Source;
+pub use workspace::{SIZE_LIMIT, Workspace, read_limited, relative, slashed, tidy};

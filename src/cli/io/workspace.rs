@@ -9,6 +9,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::common::file::File;
 
+/// The largest robots.txt that is opened.
+pub const SIZE_LIMIT: u64 = 64 << 20;
+
 /// A repository or, with none, the current folder. Paths given to it count from the current folder.
 #[derive(Clone, Debug)]
 pub struct Workspace {
@@ -39,7 +42,7 @@ impl Workspace {
 
     /// The workspace that `path` seems to lie in. A link on the way from there is not followed, as a stranger may plant one.
     fn around(&self, path: &Path) -> Option<Self> {
-        let absolute = tidy(&self.current.join(path));
+        let absolute = self.absolute(path);
         let own = absolute.starts_with(&self.root).then(|| self.root.clone());
         if own.is_some() && self.is_repository() {
             return Some(self.clone());
@@ -89,7 +92,28 @@ impl Workspace {
 
     /// The path from the root, as git and CI write it. A relative `path` counts from the current folder.
     pub fn repository_path(&self, path: &Path) -> Option<String> {
-        tidy(&self.current.join(path)).strip_prefix(&self.root).ok().map(slashed)
+        self.absolute(path).strip_prefix(&self.root).ok().map(slashed)
+    }
+
+    /// The way from the current folder to what git calls `path`.
+    pub fn local_path(&self, path: &str) -> PathBuf {
+        self.shortest(&self.root.join(path))
+    }
+
+    /// No link is followed.
+    pub fn absolute(&self, path: &Path) -> PathBuf {
+        tidy(&self.current.join(path))
+    }
+
+    /// Whether `path` is at or below one of `places`.
+    pub fn is_within(&self, path: &Path, places: &[PathBuf]) -> bool {
+        places.iter().any(|place| self.absolute(path).starts_with(self.absolute(place)))
+    }
+
+    /// How the expectations file at `config` names `path`.
+    pub fn path_from(&self, config: &Path, path: &Path) -> String {
+        let config = self.absolute(config);
+        slashed(&relative(config.parent().unwrap_or(&config), &self.absolute(path)))
     }
 
     /// An absolute path as it is reached from the current folder.

@@ -118,7 +118,7 @@ pub struct Project {
 impl Project {
     /// The project that `folder` is part of. If nothing at or above it shows a root, that is `fallback`.
     pub fn around(workspace: &Workspace, folder: &Path, fallback: &Path) -> Self {
-        let absolute = tidy(&workspace.current.join(folder));
+        let absolute = workspace.absolute(folder);
         for root in absolute.ancestors().take_while(|root| root.starts_with(&workspace.root)) {
             // These hold a marker or a package.json of the project above them.
             if root != workspace.root && (root.ends_with("src") || root.ends_with(".next")) {

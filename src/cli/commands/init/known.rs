@@ -6,10 +6,10 @@ use anyhow::{Result, ensure};
 use url::Url;
 
 use super::frameworks::Project;
-use super::locate::{Home, Located};
-use super::{ask_git, is_private, path_from};
+use super::locate::{Home, Located, is_private};
 use crate::cli::commands::builds::SITEMAP_NAMES;
-use crate::cli::commands::{Context, known_urls};
+use crate::cli::commands::known_urls;
+use crate::cli::context::Context;
 use crate::cli::io::{Git, shown};
 use crate::cli::readers::Origin;
 use crate::review::starter::{self, KnownPages, Needs, UrlSource};
@@ -20,7 +20,7 @@ const MOST_FETCHED: usize = 3;
 /// A Sitemap line on one of these is a blank that nobody has filled in.
 const EXAMPLE_DOMAINS: [&str; 3] = ["example.com", "example.net", "example.org"];
 
-pub struct Known {
+pub struct Inputs {
     pub sources: Vec<UrlSource>,
     pub pages: KnownPages,
 }
@@ -31,24 +31,24 @@ enum Kind {
     Folder,
 }
 
-pub fn find(cx: &Context, config: &Path, site: &Located) -> Known {
-    let known = Known { sources: Vec::new(), pages: KnownPages::new(&site.robots) };
-    let mut finder = Finder { cx, config, known };
+pub fn find(cx: &Context, config: &Path, site: &Located, is_offline: bool) -> Inputs {
+    let known = Inputs { sources: Vec::new(), pages: KnownPages::new(&site.robots) };
+    let mut collector = Collector { cx, config, known };
     match &site.home {
         Home::Server(url) => {
-            finder.fetch(sitemaps_served_with(site, url));
-            finder.home_page(url);
+            collector.fetch(sitemaps_served_with(site, url));
+            collector.home_page(url);
         }
         Home::Repository(path) => {
-            finder.on_disk(site, path);
-            if finder.known.sources.is_empty() {
-                finder.fetch(deployed_sitemaps(site));
+            collector.on_disk(site, path);
+            if collector.known.sources.is_empty() && !is_offline {
+                collector.fetch(deployed_sitemaps(site));
             }
         }
-        Home::Build(path) => finder.on_disk(site, path),
+        Home::Build(path) => collector.on_disk(site, path),
         Home::Unsaved => {}
     }
-    finder.known
+    collector.known
 }
 
 /// The Sitemap lines on the server's own origin. A local application names its production host there.
@@ -100,13 +100,13 @@ fn page_folders(site: &Located, robots: &Path, own: &Folder) -> Vec<Folder> {
     folders.into_iter().flatten().collect()
 }
 
-struct Finder<'a> {
+struct Collector<'a> {
     cx: &'a Context,
     config: &'a Path,
-    known: Known,
+    known: Inputs,
 }
 
-impl Finder<'_> {
+impl Collector<'_> {
     /// One folder of pages, and one sitemap in it or beside the file.
     fn on_disk(&mut self, site: &Located, robots: &Path) {
         let needs = if matches!(site.home, Home::Build(_)) { Needs::Build } else { Needs::Nothing };
@@ -116,7 +116,7 @@ impl Finder<'_> {
 
         for Folder { path: folder, needs } in [own].into_iter().chain(pages) {
             for path in SITEMAP_NAMES.iter().map(|name| folder.join(name)).filter(|path| path.is_file()) {
-                let needs = if ask_git(self.cx, &path, Git::is_ignored) { Needs::Build } else { needs };
+                let needs = if self.cx.ask_git(&path, Git::is_ignored) { Needs::Build } else { needs };
                 if self.take_path(&path, Kind::Sitemap, needs) {
                     return;
                 }
@@ -127,7 +127,7 @@ impl Finder<'_> {
     /// Whether it could be read with no network.
     fn take_path(&mut self, path: &Path, kind: Kind, needs: Needs) -> bool {
         let Ok(real) = self.cx.workspace.of(self.config).confine(path) else { return false };
-        let name = path_from(self.cx, self.config, path);
+        let name = self.cx.workspace.path_from(self.config, path);
         let name = if name.is_empty() { ".".into() } else { name };
         self.take(&Origin::Path(path.to_owned(), real), kind, UrlSource { name, needs }).is_ok()
     }

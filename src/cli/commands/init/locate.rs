@@ -6,14 +6,13 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail};
 use url::Url;
 
-use super::ask_git;
 use super::frameworks::Project;
 use crate::checks;
-use crate::cli::commands::Context;
-use crate::cli::commands::target::{ConfigFile, Target};
-use crate::cli::commands::targets::nothing_found;
-use crate::cli::io::discover::{self, Excluded, Found};
-use crate::cli::io::{Git, Source, tidy};
+use crate::cli::context::Context;
+use crate::cli::io::{Excluded, Git, Live, Source, tidy};
+use crate::cli::settings::quoted;
+use crate::cli::sites::{self, ConfigFile, Listing, Presence, Target, nothing_found};
+use crate::common::address::{self, Network};
 use crate::common::words::list;
 use crate::prover::access;
 use crate::robots::Robots;
@@ -52,16 +51,31 @@ pub struct Located {
 pub fn site(cx: &Context, argument: Option<&Path>) -> Result<Located> {
     let Some(argument) = argument else { return below(cx, Path::new("")) };
     let source = Source::parse(argument)?;
-    let (robots, home) = match (&source, source.local_file()) {
-        (Source::Path(folder), Some(file)) if folder.is_dir() && !file.exists() => return below(cx, folder),
-        (_, Some(file)) if is_generator(cx, &file) => return generated(cx, Path::new(""), &[tidy(&file)]),
-        (_, Some(file)) => return on_disk(cx, Path::new(""), &file),
-        (Source::Url(url), _) => {
-            let target = Target::fetched(cx, ConfigFile::none(cx.workspace.clone()), url)?;
-            (target.robots, Home::Server(url.clone()))
-        }
-        _ => (cx.load(&source)?, Home::Unsaved),
-    };
+    match (&source, source.local_file()) {
+        (Source::Path(folder), Some(file)) if folder.is_dir() && !file.exists() => below(cx, folder),
+        (_, Some(file)) if is_generator(cx, &file) => generated(cx, Path::new(""), &[tidy(&file)]),
+        (_, Some(file)) => on_disk(cx, Path::new(""), &file),
+        _ => off_disk(cx.load(&source)?, Home::Unsaved),
+    }
+}
+
+/// The site whose host gave `answer`. One with no file yet can be watched too.
+pub fn served(cx: &Context, url: &Url, answer: &Live) -> Result<Located> {
+    let mut target = Target::hosted(ConfigFile::none(cx.workspace.clone()), url);
+    target.receive(answer);
+    target.ensure_read()?;
+    if let Presence::NotFound(status) = target.presence {
+        cx.console
+            .warn(&format!("{} does not exist (status {status}), so it counts as empty", target.name()));
+    }
+    off_disk(target.robots, Home::Server(url.clone()))
+}
+
+pub fn is_private(url: &Url) -> bool {
+    address::evident_network(url).is_some_and(|network| network != Network::Public)
+}
+
+fn off_disk(robots: Arc<Robots>, home: Home) -> Result<Located> {
     if checks::template(robots.file()).is_some() {
         return Err(nothing_found(std::slice::from_ref(&robots.file().name)));
     }
@@ -69,7 +83,7 @@ pub fn site(cx: &Context, argument: Option<&Path>) -> Result<Located> {
 }
 
 fn below(cx: &Context, folder: &Path) -> Result<Located> {
-    let found = discover::find(&cx.workspace, folder, &Excluded::default())?;
+    let found = Listing::below(&cx.workspace, folder, &Excluded::default())?;
     let (mut generators, mut files): (Vec<_>, Vec<_>) =
         found.robots.into_iter().partition(|path| is_generator(cx, path));
     generators.extend(found.generators);
@@ -77,7 +91,7 @@ fn below(cx: &Context, folder: &Path) -> Result<Located> {
     if !files.iter().all(|path| is_built(cx, &project_of(cx, folder, path), path)) {
         files.retain(|path| !is_built(cx, &project_of(cx, folder, path), path));
     }
-    let mut variants = discover::variants(folder)?;
+    let mut variants = sites::variants(folder)?;
     variants.retain(|path| load(cx, path).is_ok_and(|robots| checks::is_plainly_robots_txt(robots.file())));
     let production: Vec<PathBuf> = variants.iter().filter(|path| is_for_production(path)).cloned().collect();
 
@@ -105,7 +119,7 @@ fn only(files: &[PathBuf]) -> Result<PathBuf> {
         [first, ..] => bail!(
             "found several files: {}\nhelp: name one, as in `robotslint init {}`",
             list(&names(files), 5),
-            first.display()
+            quoted(first)
         ),
     }
 }
@@ -137,11 +151,8 @@ fn not_built(projects: &[Project], generators: &[PathBuf]) -> anyhow::Error {
         [] => format!(", only a project that {} builds", framework.name),
         _ => format!(", only a template or code that generates one: {}", list(&names(generators), 4)),
     };
-    let place = if project.root.as_os_str().is_empty() {
-        String::new()
-    } else {
-        format!(" in {}", project.root.display())
-    };
+    let place =
+        if project.root.is_empty() { String::new() } else { format!(" in {}", project.root.display()) };
     let mut message = format!(
         "found no robots.txt{found}\nhelp: run `{command}`{place} with production settings, then `robotslint init` again; {} should write {}",
         framework.name,
@@ -160,14 +171,14 @@ fn on_disk(cx: &Context, folder: &Path, path: &Path) -> Result<Located> {
 }
 
 fn is_built(cx: &Context, project: &Project, path: &Path) -> bool {
-    ask_git(cx, path, Git::is_ignored) || project.writes(path) && !ask_git(cx, path, Git::is_tracked)
+    cx.ask_git(path, Git::is_ignored) || project.writes(path) && !cx.ask_git(path, Git::is_tracked)
 }
 
 /// Whether the file is a template or code, from which a build makes robots.txt.
 fn is_generator(cx: &Context, path: &Path) -> bool {
     let Ok(robots) = load(cx, path) else { return false };
     let is_named_so =
-        !Found::among([path.to_owned()].into_iter(), &Excluded::default()).generators.is_empty();
+        !Listing::among([path.to_owned()].into_iter(), &Excluded::default()).generators.is_empty();
     let has_front_matter =
         robots.bytes().starts_with(b"---") && project_of(cx, Path::new(""), path).is_known();
     checks::template(robots.file()).is_some()

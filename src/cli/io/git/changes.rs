@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::command::Running;
-use super::{Git, Revision};
+use super::objects::{Git, Revision};
 use crate::cli::io::workspace::root_above;
 
 /// Takes in every name of a robots.txt, a misnamed one or an expectations file.
 const ROBOTS_NAMES: &str = ":(icase)*rob*t*";
 
 /// A file that a commit has, and the present lacks.
+#[derive(Clone)]
 pub struct Departure {
     pub path: String,
     /// If git sees a rename.
@@ -113,6 +114,15 @@ impl Git {
     /// The index as a tree, in which links and submodules can be followed as in a commit.
     pub fn staged_tree(&self) -> Result<Revision> {
         Ok(Revision(self.run(&["write-tree"])?.output()?.trim().to_owned()))
+    }
+
+    /// Where HEAD, with all that is being merged into it, parted from `commit`. A shallow clone may lack that.
+    pub fn merge_base(&mut self, commit: &Revision) -> Result<Option<Revision>> {
+        let Some(head) = self.resolve("HEAD")?.filter(|head| head != commit) else { return Ok(None) };
+        let merged = self.merge_heads()?;
+        let mut arguments = vec!["merge-base", "--end-of-options", &commit.0, &head.0];
+        arguments.extend(merged.iter().map(String::as_str));
+        Ok(self.run(&arguments)?.answer()?.map(|id| Revision(id.trim().to_owned())))
     }
 
     /// The commits that are being merged into `HEAD`.

@@ -48,7 +48,7 @@ impl Running {
     pub fn answer(self) -> Result<Option<String>> {
         let output = self.0.wait_with_output()?;
         match output.status.code() {
-            Some(0) => Ok(Some(String::from_utf8_lossy(&output.stdout).into_owned())),
+            Some(0) => Ok(Some(String::from_utf8_lossy_owned(output.stdout))),
             Some(1) => Ok(None),
             _ => bail!(
                 "git failed: {}",

@@ -6,10 +6,29 @@ use anstream::AutoStream;
 use anyhow::{Context, Result};
 use clap::ColorChoice;
 
-use super::target::Mistakes;
 use crate::cli::args::Global;
 use crate::common::words::shortened;
+use crate::finding::Diagnostic;
 use crate::report::{self, ERROR, TextOptions, WARNING, safe};
+
+/// Errors in expectations files, each at its place.
+#[derive(Debug)]
+pub struct Mistakes(pub Vec<Diagnostic>);
+
+impl Mistakes {
+    /// For those of a file in an earlier commit, which nobody can mend.
+    pub fn remark_on_base(&self) -> String {
+        format!("{} has mistakes, so today's entries are not compared with it", self.0[0].place.file.name)
+    }
+}
+
+impl std::fmt::Display for Mistakes {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("an expectations file has mistakes")
+    }
+}
+
+impl std::error::Error for Mistakes {}
 
 #[derive(Clone, Copy)]
 pub struct Console {
@@ -57,6 +76,22 @@ impl Console {
             self.error_options.paint(WARNING, "warning:"),
             safe::line(message)
         )));
+    }
+
+    pub fn note(self, message: &str) {
+        self.tell(&safe::log(format!("note: {}\n", safe::line(message))));
+    }
+
+    /// Prints what each site has to say, and goes on past one that fails. The last failure is returned.
+    pub fn print_each(self, outcomes: impl Iterator<Item = Result<Vec<String>>>) -> Result<()> {
+        let mut failure = None;
+        for outcome in outcomes {
+            match outcome {
+                Ok(lines) => self.print(safe::lines(lines))?,
+                Err(error) => failure.replace(error).iter().for_each(|earlier| self.error(earlier)),
+            }
+        }
+        failure.map_or(Ok(()), Err)
     }
 
     pub fn error(self, error: &anyhow::Error) {

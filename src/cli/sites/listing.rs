@@ -1,19 +1,18 @@
-//! Finds the files to check below the current folder.
+//! Sorts a tree's files by what their names say, and walks the working copy for them.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use ignore::WalkBuilder;
 
-use super::{Workspace, git, tidy};
+use crate::cli::io::{Excluded, Workspace, tidy, tracked_though_ignored};
 use crate::robots::is_misnamed;
 
 /// What follows `robots.` in the name of code or a template.
 const GENERATORS: [&str; 9] = ["ts", "js", "mjs", "tsx", "jsx", "php", "njk", "liquid", "11ty.js"];
 
 #[derive(Debug, Default)]
-pub struct Found {
+pub struct Listing {
     pub configs: Vec<PathBuf>,
     /// Misnamed ones included.
     pub robots: Vec<PathBuf>,
@@ -23,44 +22,6 @@ pub struct Found {
 
 fn is_config_name(name: &str) -> bool {
     name.starts_with("robotslint.") && (name.ends_with(".yaml") || name.ends_with(".yml"))
-}
-
-/// Matches a path, or any folder above it, against `--exclude`. A glob with no slash matches at any depth.
-#[derive(Clone, Debug, Default)]
-pub struct Excluded(GlobSet);
-
-impl Excluded {
-    pub fn new(globs: &[String]) -> Result<Self> {
-        let mut set = GlobSetBuilder::new();
-        for glob in globs {
-            let bare = glob.trim_start_matches("./").trim_end_matches('/');
-            let anchored = if bare.contains('/') {
-                bare.trim_start_matches('/').to_owned()
-            } else {
-                format!("**/{bare}")
-            };
-            set.add(
-                GlobBuilder::new(&anchored).literal_separator(true).build().context("invalid --exclude")?,
-            );
-        }
-        Ok(Self(set.build()?))
-    }
-
-    pub fn covers(&self, path: &Path) -> bool {
-        !self.0.is_empty() && tidy(path).ancestors().any(|ancestor| self.0.is_match(ancestor))
-    }
-}
-
-pub fn find(workspace: &Workspace, folder: &Path, excluded: &Excluded) -> Result<Found> {
-    let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
-    // git ignores no file that it tracks, whatever .gitignore says. It answers while the walk goes on.
-    let tracked =
-        workspace.of(&folder.join("robots.txt")).is_repository().then(|| git::tracked_though_ignored(folder));
-    let mut found = search(folder, excluded, |walk| walk)?;
-    let mut more = tracked.map(|answer| answer()).transpose()?.unwrap_or_default();
-    more.extend(configs_at(folder)?);
-    found.add_files(more.into_iter().filter(|path| path.is_file()), excluded);
-    Ok(found.sorted())
 }
 
 /// The files for one environment, such as `config/robots.production.txt`, which a deploy puts in place.
@@ -91,7 +52,20 @@ fn is_foreign(folder: &Path) -> bool {
     [".git", "node_modules", ".github/workflows"].iter().any(|name| folder.ends_with(name))
 }
 
-impl Found {
+impl Listing {
+    /// In the working copy.
+    pub fn below(workspace: &Workspace, folder: &Path, excluded: &Excluded) -> Result<Self> {
+        let folder = if folder.is_empty() { Path::new(".") } else { folder };
+        // git ignores no file that it tracks, whatever .gitignore says. It answers while the walk goes on.
+        let tracked =
+            workspace.of(&folder.join("robots.txt")).is_repository().then(|| tracked_though_ignored(folder));
+        let mut found = search(folder, excluded, |walk| walk)?;
+        let mut more = tracked.map(|answer| answer()).transpose()?.unwrap_or_default();
+        more.extend(configs_at(folder)?);
+        found.add_files(more.into_iter().filter(|path| path.is_file()), excluded);
+        Ok(found.sorted())
+    }
+
     /// Sorts the paths that git lists by what their names say.
     pub fn among(paths: impl Iterator<Item = PathBuf>, excluded: &Excluded) -> Self {
         let mut found = Self::default();
@@ -104,6 +78,7 @@ impl Found {
             self.add(&path, false);
         }
     }
+
     fn add(&mut self, path: &Path, is_folder: bool) {
         let Some(name) =
             path.file_name().and_then(|name| name.to_str()).filter(|name| name.starts_with(['r', 'R']))
@@ -150,8 +125,8 @@ fn search(
     folder: &Path,
     excluded: &Excluded,
     limit: impl Fn(&mut WalkBuilder) -> &mut WalkBuilder,
-) -> Result<Found> {
-    let mut found = Found::default();
+) -> Result<Listing> {
+    let mut found = Listing::default();
     walk(folder, excluded, limit, |path, is_folder| found.add(path, is_folder))?;
     Ok(found)
 }
@@ -164,7 +139,7 @@ fn walk(
     mut visit: impl FnMut(&Path, bool),
 ) -> Result<()> {
     let excluded = excluded.clone();
-    let mut walk = WalkBuilder::new(if folder.as_os_str().is_empty() { Path::new(".") } else { folder });
+    let mut walk = WalkBuilder::new(if folder.is_empty() { Path::new(".") } else { folder });
     limit(&mut walk).hidden(false).ignore(false).require_git(false);
     walk.filter_entry(move |entry| {
         !(entry.file_type().is_some_and(|kind| kind.is_dir()) && is_foreign(entry.path())
@@ -189,7 +164,7 @@ fn walk(
 
 /// The expectations files in the folders above `path`, up to the root.
 pub fn configs_above(path: &Path, workspace: &Workspace) -> Vec<PathBuf> {
-    let absolute = tidy(&workspace.current.join(path));
+    let absolute = workspace.absolute(path);
     let folders = absolute.ancestors().skip(1).take_while(|folder| folder.starts_with(&workspace.root));
     let mut configs: Vec<PathBuf> =
         folders.flat_map(configs_at).flatten().map(|path| workspace.shortest(&path)).collect();

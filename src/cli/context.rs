@@ -1,17 +1,18 @@
 //! What every command reads through.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use foldhash::HashMap;
+use url::Url;
 
 use super::console::Console;
 use crate::checks;
 use crate::cli::args::Global;
-use crate::cli::io::{Git, Http, Live, Revision, SIZE_LIMIT, Source, Workspace, read_limited, shown};
+use crate::cli::io::{Git, Http, Live, SIZE_LIMIT, Source, Workspace, fetch_all, read_limited, shown};
 use crate::common::file::File;
 use crate::robots::{Provenance, Robots};
 
@@ -20,8 +21,6 @@ pub struct Context {
     pub workspace: Workspace,
     pub http: Http,
     gits: RefCell<HashMap<PathBuf, Git>>,
-    /// With `--staged`, the index, which is read in place of the working tree.
-    pub staged: OnceCell<Revision>,
     has_read_stdin: Cell<bool>,
     /// The lists of URLs read so far, which no report may replace.
     pub url_lists: RefCell<Vec<PathBuf>>,
@@ -48,7 +47,6 @@ impl Context {
             workspace: Workspace::here()?,
             http,
             gits: RefCell::default(),
-            staged: OnceCell::new(),
             has_read_stdin: Cell::default(),
             url_lists: RefCell::default(),
         })
@@ -70,23 +68,12 @@ impl Context {
         }
     }
 
-    /// How git names a path from the current folder, if it lies in this repository.
-    pub fn repository_path(&self, path: &Path) -> Option<String> {
-        self.workspace.repository_path(path)
-    }
-
-    /// The way from the current folder to what git calls `path`.
-    pub fn local_path(&self, path: &str) -> PathBuf {
-        self.workspace.shortest(&self.workspace.root.join(path))
-    }
-
-    /// The file as `tree` holds it.
-    pub fn read_staged(&self, tree: &Revision, path: &Path) -> Result<Option<Arc<File>>> {
-        let inside = self
-            .repository_path(path)
-            .with_context(|| format!("{} leads outside the repository's files", path.display()))?;
-        let bytes = self.with_git(&self.workspace.root, |git| git.read(tree, &inside))?;
-        Ok(bytes.map(|bytes| File::new(crate::cli::io::tidy(path).to_string_lossy(), Some(inside), bytes)))
+    /// With no repository or no git the answer is no.
+    pub fn ask_git(&self, path: &Path, question: fn(&Git, &str) -> Result<bool>) -> bool {
+        let workspace = self.workspace.of(path);
+        let Some(inside) = workspace.repository_path(path) else { return false };
+        workspace.is_repository()
+            && self.with_git(&workspace.root, |git| question(git, &inside)).unwrap_or(false)
     }
 
     /// The file at `source`. A 404 is an empty file, and any other answer but the file is an error.
@@ -105,7 +92,7 @@ impl Context {
                 )
             }
             Source::Url(url) => {
-                let live = self.fetch(url);
+                let live = &self.fetch_all([url])[url];
                 if let Live::Missing { .. } = live {
                     self.console.warn(&format!("{} does not exist, which allows everything", shown(url)));
                 }
@@ -135,9 +122,16 @@ impl Context {
         Ok(robots)
     }
 
-    pub fn fetch(&self, url: &url::Url) -> Live {
-        let _progress = self.console.progress(&format!("Fetching {}", shown(url)));
-        Live::fetch(&self.http, url)
+    /// Fetches the hosts' files side by side.
+    pub fn fetch_all<'a>(&self, urls: impl IntoIterator<Item = &'a Url>) -> HashMap<Url, Live> {
+        let urls = Vec::from_iter(urls);
+        let what = match urls[..] {
+            [] => return HashMap::default(),
+            [url] => shown(url),
+            _ => format!("{} live files", urls.len()),
+        };
+        let _progress = self.console.progress(&format!("Fetching {what}"));
+        fetch_all(&self.http, urls)
     }
 }
 

@@ -1,0 +1,13 @@
+//! How a command ends when it could do its job.
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Clean,
+    Findings,
+}
+
+impl Outcome {
+    pub fn failing_if(fails: bool) -> Self {
+        if fails { Self::Findings } else { Self::Clean }
+    }
+}
