@@ -132,10 +132,10 @@ fn standard_input_is_read_once() {
 }
 
 #[test]
-fn a_moved_site_passes_and_a_deleted_one_fails() {
+fn a_moved_site_is_a_warning_and_a_deleted_one_fails() {
     let site = Sandbox::repository(&[("a/robots.txt", CART), ("b/robots.txt", CART_AND_GUIDES)]);
     site.git(&["mv", "b", "c"]);
-    assert_eq!(site.findings("check --base HEAD"), [""; 0]);
+    assert_eq!(site.findings("check --base HEAD"), ["misplaced-file:warning@null"]);
     site.git(&["rm", "a/robots.txt"]);
     site.run("check --base HEAD").exits(1).says("a/robots.txt is deleted");
 }
@@ -202,4 +202,42 @@ fn a_hooks_variables_do_not_mislead_git() {
         .env("GIT_INDEX_FILE", ".git/index")
         .env("GIT_DIR", ".git");
     crate::support::Run::of(&mut hook, b"").exits(1).says("undeclared-change");
+}
+
+/// On the branch `mine`, which lacks the rule that `main` has since gained.
+fn behind_main() -> Sandbox {
+    let site = Sandbox::repository(&[("robots.txt", CART)]);
+    site.git(&["branch", "mine"]);
+    site.write("robots.txt", CART_AND_GUIDES);
+    site.commit();
+    site.git(&["checkout", "mine"]);
+    site
+}
+
+#[test]
+fn a_branch_is_judged_from_where_it_parted() {
+    let site = behind_main();
+    site.run("check --base main").exits(0);
+    site.run("check --against git:main").exits(1);
+    site.write("robots.txt", format!("{CART}Disallow: /tmp/\n"));
+    site.run("accept --base main --reason Scratch").exits(0);
+    let yaml = site.read("robotslint.yaml");
+    assert!(yaml.contains("/tmp/") && !yaml.contains("/guides/"), "{yaml}");
+}
+
+#[test]
+fn what_a_merge_brings_is_not_the_authors_change() {
+    let site = behind_main();
+    site.git(&["merge", "--no-commit", "--no-ff", "main"]);
+    for flags in ["--base main", ""] {
+        site.run(&format!("accept {flags} --reason Mine")).exits(0).says("Nothing to accept");
+    }
+}
+
+#[test]
+fn with_no_merge_base_the_revision_itself_is_the_base() {
+    let site = behind_main();
+    site.git(&["checkout", "--orphan", "apart"]);
+    site.git(&["commit", "--message=apart"]);
+    site.run("check --base main").exits(1).says("against git:main:robots.txt");
 }

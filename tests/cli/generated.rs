@@ -49,7 +49,7 @@ fn a_site_goes_from_adoption_to_an_accepted_change() {
     let site = Sandbox::repository(&[(".gitignore", "dist\n"), (BUILT, CART)]);
     site.run("init").exits(0);
     assert_eq!(site.read(SNAPSHOT), CART);
-    assert_eq!(site.findings("check --base HEAD"), NONE);
+    site.run("check --base HEAD").exits(0).says("no-baseline").says("is a first snapshot");
     site.commit();
 
     site.write(BUILT, CART_AND_GUIDES);
@@ -171,7 +171,7 @@ fn a_comparison_with_nothing_is_no_pass() {
 
     site.write("robotslint.yaml", CONFIG);
     site.run("snapshot").exits(0);
-    assert_eq!(site.findings("check --base HEAD"), NONE);
+    assert_eq!(site.findings("check --base HEAD"), ["no-baseline:warning@2"]);
 }
 
 #[test]
@@ -212,4 +212,65 @@ fn a_build_must_ship_the_file_that_was_checked() {
     assert_eq!(site.findings("check"), NONE);
     site.write(BUILT, "User-agent: *\nDisallow: /\n");
     site.run("check").exits(1).says("build-mismatch").says("`Disallow: /` added");
+}
+
+#[test]
+fn a_file_that_vanishes_from_its_host_is_empty_and_must_be_accepted_by_name() {
+    let hosted = Hosted::adopted();
+    let site = &hosted.site;
+    site.write(
+        "robotslint.yaml",
+        site.read("robotslint.yaml").split("urls:").next().unwrap().split("expect:").next().unwrap(),
+    );
+    hosted.serve(response(410, &[], ""));
+    let cure = "accept --reason TEXT --config robotslint.yaml";
+    site.run("check").exits(1).says("snapshot-stale").says("counts as empty").says(cure);
+    site.run("snapshot").exits(2).says(cure);
+    site.run(cure).exits(0);
+    assert_eq!(site.read(SNAPSHOT), "");
+    site.run("check --base HEAD").exits(0);
+}
+
+/// Two hosted sites, whose snapshots are both `CART`.
+fn fleet(a: &Server, b: &Server) -> Sandbox {
+    let yaml = |server: &Server, name: &str| format!("robots: {}\nsnapshot: {name}.txt\n", server.origin);
+    let (a, b) = (yaml(a, "a"), yaml(b, "b"));
+    Sandbox::repository(&[
+        ("robotslint.a.yaml", &a),
+        ("robotslint.b.yaml", &b),
+        ("a.txt", CART),
+        ("b.txt", CART),
+    ])
+}
+
+#[test]
+fn a_site_that_is_down_hides_no_other() {
+    let site = fleet(&Server::answering(response(403, &[], "")), &Server::serving(CART_AND_GUIDES));
+    assert_eq!(site.findings("check"), ["live-unreachable:error@null", "snapshot-stale:error@null"]);
+    site.run("check --report markdown=report.md").exits(1);
+    assert!(site.read("report.md").contains("403"));
+    site.run("snapshot").exits(2).says("403");
+    assert_eq!([site.read("a.txt"), site.read("b.txt")], [CART, CART_AND_GUIDES]);
+    assert_eq!(site.findings("check --allow-changes"), ["live-unreachable:warning@null"]);
+}
+
+#[test]
+fn among_several_sites_a_hosted_one_is_accepted_only_by_name() {
+    let (a, b) = (Server::serving(CART_AND_GUIDES), Server::serving(CART_AND_GUIDES));
+    let site = fleet(&a, &b);
+    site.run("accept --reason Meant").exits(2).says("--config");
+    site.write("blog/robotslint.yaml", "expect: []\n");
+    site.write("blog/robots.txt", CART);
+    site.commit();
+    site.write("blog/robots.txt", CART_AND_GUIDES);
+    site.run("accept --reason Meant")
+        .exits(0)
+        .says("Updated blog/robotslint.yaml")
+        .says("only when --config");
+    assert!(a.requests().is_empty());
+
+    let cure = "accept --reason TEXT --config robotslint.b.yaml";
+    site.run("check").exits(1).says(cure);
+    site.run(cure).exits(0);
+    assert_eq!([site.read("a.txt"), site.read("b.txt")], [CART, CART_AND_GUIDES]);
 }

@@ -242,7 +242,7 @@ fn a_sitemap_that_cannot_be_read_is_left_out() {
 
 #[test]
 fn a_failure_leaves_no_file_behind() {
-    for answer in [response(404, &[], ""), response(200, &["Content-Type: text/html"], PAGE)] {
+    for answer in [response(403, &[], ""), response(200, &["Content-Type: text/html"], PAGE)] {
         let site = Sandbox::with(&[]);
         site.run(&format!("init {}", Server::answering(answer).origin)).exits(2);
         assert_eq!(site.path("").read_dir().unwrap().count(), 0);
@@ -321,4 +321,45 @@ fn no_entry_is_drafted_that_cannot_mean_what_it_says() {
     let robots = "User-agent: *\nDisallow: /users/:id\nDisallow: /[slug]/\nDisallow: /a,\nDisallow: /mine\n\n\
                   User-agent: Googelbot\nContent-Signal: ai-train=no\nDisallow: /mine\n";
     assert_eq!(later_items(robots), ["all must-block: [/mine, /mine/]"]);
+}
+
+#[test]
+fn several_hosts_each_get_a_file_and_one_that_is_down_stops_no_other() {
+    let servers = [
+        Server::answering(response(403, &[], "")),
+        Server::serving(CART),
+        Server::answering(response(404, &[], "")),
+    ];
+    let [down, shop, blank] = servers.each_ref().map(|server| server.origin.as_str());
+    let name = |origin: &str| origin.replace("http://", "").replace(':', "-");
+    let site = Sandbox::with(&[]);
+    site.run(&format!("init {shop} {blank} --config robotslint.yaml")).exits(2).says("leave out --config");
+    site.run(&format!("init {shop} robots.txt")).exits(2).says("only URLs");
+    site.run(&format!("init {down} {shop} {blank}"))
+        .exits(2)
+        .says("403")
+        .says(&format!("fetching {shop}/robots.txt"));
+    assert!(!site.path(&format!("robotslint.{}.yaml", name(down))).exists());
+    assert_eq!(
+        [shop, blank].map(|origin| site.read(&format!("robots.{}.snapshot.txt", name(origin)))),
+        [CART, ""]
+    );
+    site.run("check").exits(0).says(&format!("robotslint.{}.yaml", name(blank)));
+}
+
+#[test]
+fn offline_fetches_nothing() {
+    // Through this proxy, so that nothing leaves the machine.
+    let proxy = Server::answering(response(403, &[], ""));
+    let init = |flags: &[&str]| {
+        let site =
+            Sandbox::with(&[("robots.txt", &format!("{CART}Sitemap: http://shop.invalid/sitemap.xml\n"))]);
+        let mut command = site.command(crate::support::BINARY);
+        crate::support::Run::of(command.arg("init").args(flags).env("http_proxy", &proxy.origin), b"")
+    };
+    init(&["--offline"]).exits(0).never_says("fetching");
+    init(&["--offline", &proxy.origin]).exits(2).says("--offline");
+    assert!(proxy.requests().is_empty());
+    init(&[]).exits(0).says("fetching http://shop.invalid/sitemap.xml");
+    assert!(!proxy.requests().is_empty());
 }

@@ -56,3 +56,41 @@ fn crawlers_with_equal_groups_share_one_count() {
     let changes = document["changes"].as_array().unwrap();
     assert!(changes.len() >= 200 && changes.iter().all(|change| change["known_pages"] == 3));
 }
+
+#[test]
+fn a_sitemap_that_is_down_is_a_finding_that_a_rollback_passes() {
+    use crate::support::server::{Server, response};
+    for answer in [response(404, &[], ""), response(200, &[], "<!doctype html><title>Sign in</title>")] {
+        let yaml = format!("urls: [{}/sitemap.xml]\n", Server::answering(answer).origin);
+        let site = Sandbox::with(&[("robots.txt", crate::CART), ("robotslint.yaml", &yaml)]);
+        assert_eq!(site.findings("check"), ["live-unreachable:error@1"]);
+        assert_eq!(site.findings("check --allow-changes"), ["live-unreachable:warning@1"]);
+    }
+}
+
+#[test]
+fn every_site_sees_the_urls_from_a_pipe() {
+    let site = Sandbox::with(&[("a/robots.txt", crate::CART), ("b/robots.txt", crate::CART)]);
+    for pipe in ["-"].into_iter().chain(cfg!(unix).then_some("/dev/stdin")) {
+        let run = site.run_with(&["check", "--urls", pipe], b"/one\n/two\n").exits(0);
+        assert_eq!(
+            run.text().split_whitespace().collect::<String>().matches("2knownpages").count(),
+            2,
+            "{run:?}"
+        );
+    }
+}
+
+#[test]
+fn diff_takes_the_sites_own_urls() {
+    let site = Sandbox::repository(&[
+        ("robots.txt", crate::CART),
+        ("robotslint.yaml", "urls: [pages.txt, dist]\n"),
+        ("pages.txt", "/guides/tea\n"),
+        ("other.txt", "/guides/coffee\n"),
+    ]);
+    site.write("robots.txt", crate::CART_AND_GUIDES);
+    site.run("diff git:HEAD robots.txt").exits(1).says("/guides/tea").says("warning:").says("dist");
+    site.run("diff git:HEAD robots.txt --urls other.txt").exits(1).never_says("/guides/tea");
+    site.run("diff git:HEAD robots.txt --no-config").exits(1).never_says("/guides/tea");
+}

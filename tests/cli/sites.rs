@@ -1,5 +1,5 @@
 use crate::support::Sandbox;
-use crate::{BLOCK_CART, CART, OPEN};
+use crate::{BLOCK_CART, CART, CART_AND_GUIDES, OPEN};
 
 #[test]
 fn every_expectations_file_is_a_site() {
@@ -84,6 +84,7 @@ fn a_served_file_can_be_checked() {
     let check = |server: Server| site.run(&format!("check {} --config robotslint.yaml", server.origin));
     check(Server::serving(CART)).exits(0);
     check(Server::serving(OPEN)).exits(1);
+    check(Server::answering(response(403, &[], ""))).exits(2).says("403");
     check(Server::answering(response(404, &[], ""))).exits(2).says("nothing to check");
 }
 
@@ -105,4 +106,28 @@ fn gitignore_hides_no_file_that_git_tracks() {
     site.write("robotslint.yaml", "robots: a/robots.txt\n");
     site.write("robotslint.prod.yaml", "robots: public/robots.txt\n");
     site.run("check").exits(1).says("robotslint.prod.yaml");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_command_in_a_help_accepts_its_own_site_as_printed() {
+    let site = Sandbox::repository(&[
+        ("it's $(mine)/robots.txt", CART),
+        ("it's $(mine)/robotslint.yaml", BLOCK_CART),
+        ("z/robots.txt", CART),
+        ("z/robotslint.yaml", BLOCK_CART),
+    ]);
+    site.write("it's $(mine)/robots.txt", CART_AND_GUIDES);
+    site.write("z/robots.txt", CART_AND_GUIDES);
+    site.commit();
+    let check = "check --base HEAD^ --offline --exclude *.bak --header X-Key:hunter2";
+    let report = site.run(&format!("{check} --format json")).never_says("hunter2").json();
+    let help = report["findings"][0]["help"].as_str().unwrap();
+    let flags = help.split('`').find_map(|part| part.strip_prefix("robotslint accept")).unwrap();
+    assert!(flags.contains("--exclude '*.bak' --base 'HEAD^' --offline"), "{flags}");
+
+    let script = format!("\"$0\" accept{flags}");
+    crate::support::Run::of(site.command("sh").args(["-c", &script, crate::support::BINARY]), b"").exits(0);
+    assert_eq!(site.read("z/robotslint.yaml"), BLOCK_CART);
+    site.run(check).exits(1).says("--config z/robotslint.yaml").never_says("(mine)/robots.txt:3");
 }

@@ -66,3 +66,18 @@ fn a_sitemap_line_that_was_not_deployed_is_waited_for() {
     assert_eq!(site.findings("verify"), ["sitemap-removed:warning@3"]);
     site.run("verify --wait 1m").exits(0).says("no findings");
 }
+
+#[test]
+fn a_folder_picks_its_sites() {
+    let yaml = |served| format!("live: {}\n", Server::serving(served).origin);
+    let (good, stale) = (yaml(CART), yaml(OPEN));
+    let site = Sandbox::with(&[
+        ("a/robots.txt", CART),
+        ("a/robotslint.yaml", &good),
+        ("b/robots.txt", CART),
+        ("b/robotslint.yaml", &stale),
+    ]);
+    site.run("verify a").exits(0);
+    site.run("verify b").exits(1).says("live-mismatch");
+    site.run("verify a --source b/robots.txt").exits(0);
+}

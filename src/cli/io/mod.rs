@@ -3,7 +3,7 @@
 mod excluded;
 mod git;
 mod guard;
-mod http;
+pub mod http;
 mod live;
 mod source;
 mod workspace;

@@ -76,15 +76,8 @@ fn add_base(cx: &Context, settings: &Settings, selection: &mut Selection, revisi
     let History { predecessors, former_files, lost_configs, remarks } =
         History::at(cx, selection, CommitName::MergeBase(revision))?;
     selection.remarks.extend(remarks);
-    for (site, predecessor) in selection.sites.iter_mut().zip(predecessors) {
-        // Neither a snapshot nor a stand-in is served from where it lies.
-        let is_served =
-            site.path().is_some() && site.config().snapshot.is_none() && site.stand_in().is_none();
-        if let Some(former) = predecessor.moved_from.filter(|_| is_served) {
-            site.findings.push(repository::moved(site.robots.file(), &former));
-            site.role = Role::Own;
-        }
-        (site.baselines.base, site.is_new) = (predecessor.version, predecessor.is_new);
+    for (site, predecessor) in selection.sites.iter_mut().zip(&predecessors) {
+        (site.baselines.base, site.is_new) = (predecessor.version.clone(), predecessor.is_new);
     }
 
     // The source of a site with a snapshot is judged there, with that site's declarations.
@@ -96,6 +89,18 @@ fn add_base(cx: &Context, settings: &Settings, selection: &mut Selection, revisi
     let is_searched =
         |path: &Path| !settings.excluded.covers(path) && cx.workspace.is_within(path, &selection.searched);
 
+    for (site, predecessor) in selection.sites.iter_mut().zip(predecessors) {
+        // Neither a snapshot nor a stand-in is served from where it lies.
+        let is_served =
+            site.path().is_some() && site.config().snapshot.is_none() && site.stand_in().is_none();
+        let moved_from = predecessor.moved_from.filter(|_| is_served);
+        site.findings.extend(moved_from.iter().map(|former| repository::moved(site.robots.file(), former)));
+        let is_edited = predecessor.version.robots.is_none_or(|old| old.bytes() != site.robots.bytes());
+        let is_judged_elsewhere = site.config().file.is_none() && is_source(&site.robots);
+        if site.role == Role::IfChanged && (is_edited || moved_from.is_some()) && !is_judged_elsewhere {
+            site.role = Role::Own;
+        }
+    }
     for lost in lost_configs.iter().filter(|lost| lost.path.as_deref().is_some_and(is_searched)) {
         selection.findings.extend(weakening::file_removed(&lost.config));
     }
@@ -116,17 +121,10 @@ fn add_base(cx: &Context, settings: &Settings, selection: &mut Selection, revisi
         selection.sites.push(site);
     }
 
-    for site in &mut selection.sites {
-        let is_unchanged =
-            site.baselines.base.robots.as_ref().is_some_and(|old| old.bytes() == site.robots.bytes());
-        let is_judged_elsewhere = site.config().file.is_none() && is_source(&site.robots);
-        if site.role == Role::IfChanged && !is_unchanged && !is_judged_elsewhere {
-            site.role = Role::Own;
-        }
-        if site.presence == Presence::Deleted {
-            selection.remarks.push(format!("{} is deleted, so it counts as empty", site.name()));
-        }
-    }
+    let deleted = selection.sites.iter().filter(|site| site.presence == Presence::Deleted);
+    selection
+        .remarks
+        .extend(deleted.map(|site| format!("{} is deleted, so it counts as empty", site.name())));
     Ok(())
 }
 

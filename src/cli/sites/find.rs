@@ -17,7 +17,7 @@ use super::tree::Tree;
 use crate::checks::repository;
 use crate::cli::console::Mistakes;
 use crate::cli::context::Context;
-use crate::cli::io::{Source, shown, tidy};
+use crate::cli::io::{Source, tidy};
 use crate::cli::settings::{ConfigChoice, Settings};
 use crate::robots::Robots;
 
@@ -50,8 +50,15 @@ pub fn find_in(cx: &Context, settings: &Settings, tree: Tree) -> Result<Selectio
 
 fn fetch_hosted(cx: &Context, settings: &Settings, selection: &mut Selection) -> Result<()> {
     let count = selection.sites.iter().filter(|target| target.role != Role::IfChanged).count();
-    if settings.is_offline || settings.skips_hosted && count > 1 {
+    if settings.skips_hosted && count > 1 {
         return Ok(());
+    }
+    let hosted = selection.sites.iter().filter(|target| target.url().is_some());
+    if settings.is_offline && hosted.clone().next().is_some() {
+        let why = |target: &Target| format!("{} cannot be checked with --offline", target.name());
+        bail!(Mistakes(
+            hosted.map(|target| repository::unreadable_robots(target.config(), &why(target))).collect()
+        ));
     }
     let answers = cx.fetch_all(selection.sites.iter().filter_map(Target::url));
     for target in &mut selection.sites {
@@ -132,7 +139,12 @@ impl Finder<'_> {
             .filter(|top| is_named && configs.is_empty() && top.is_file());
         robots.extend(output.clone().filter(|top| !robots.contains(top)));
         robots.retain(|path| {
-            let real = if is_on_disk { path.canonicalize().ok() } else { Some(workspace.absolute(path)) };
+            let real = match self.found.tree {
+                Tree::WorkingCopy => path.canonicalize().ok(),
+                Tree::Index(_) => Some(workspace.absolute(path)),
+                // A site's snapshot may not be in the commit, and then its source is all that shows the loss.
+                Tree::Commit(_) => None,
+            };
             !real.is_some_and(|real| self.claimed.contains(&real))
         });
         for path in robots {
@@ -180,9 +192,6 @@ impl Finder<'_> {
         let config = config_file.config.clone();
         let unreadable = |why: String| Mistakes(vec![repository::unreadable_robots(&config, &why)]);
         if let Some(url) = &config.robots_url {
-            if self.settings.is_offline && !self.settings.skips_hosted {
-                bail!(unreadable(format!("{} cannot be checked with --offline", shown(url))));
-            }
             self.found.sites.push(Target::hosted(config_file, url));
             return Ok(());
         }
