@@ -101,8 +101,7 @@ impl Settings {
     ) -> String {
         let mut words = String::new();
         for source in sources {
-            let looks_like_flag = source.to_str().is_some_and(|text| text.starts_with('-') && text != "-");
-            words += &format!(" {}{}", if looks_like_flag { "./" } else { "" }, quoted(source));
+            words += &format!(" {}{}", if looks_like_flag(source) { "./" } else { "" }, quoted(source));
         }
         match config {
             ConfigChoice::Found => {}
@@ -114,8 +113,11 @@ impl Settings {
 }
 
 fn flag(name: &str, value: impl AsRef<Path>) -> String {
-    let looks_like_flag = value.as_ref().to_str().is_some_and(|text| text.starts_with('-') && text != "-");
-    format!(" --{name}{}{}", if looks_like_flag { '=' } else { ' ' }, quoted(value.as_ref()))
+    format!(" --{name}{}{}", if looks_like_flag(value.as_ref()) { '=' } else { ' ' }, quoted(value.as_ref()))
+}
+
+fn looks_like_flag(word: &Path) -> bool {
+    word.to_str().is_some_and(|text| text.starts_with('-') && text != "-")
 }
 
 /// `word` as a shell reads it back.

@@ -218,10 +218,9 @@ fn a_build_must_ship_the_file_that_was_checked() {
 fn a_file_that_vanishes_from_its_host_is_empty_and_must_be_accepted_by_name() {
     let hosted = Hosted::adopted();
     let site = &hosted.site;
-    site.write(
-        "robotslint.yaml",
-        site.read("robotslint.yaml").split("urls:").next().unwrap().split("expect:").next().unwrap(),
-    );
+    let yaml = site.read("robotslint.yaml");
+    let locations = yaml.lines().filter(|line| line.starts_with("robots:") || line.starts_with("snapshot:"));
+    site.write("robotslint.yaml", locations.map(|line| format!("{line}\n")).collect::<String>());
     hosted.serve(response(410, &[], ""));
     let cure = "accept --reason TEXT --config robotslint.yaml";
     site.run("check").exits(1).says("snapshot-stale").says("counts as empty").says(cure);

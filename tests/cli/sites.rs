@@ -86,6 +86,9 @@ fn a_served_file_can_be_checked() {
     check(Server::serving(OPEN)).exits(1);
     check(Server::answering(response(403, &[], ""))).exits(2).says("403");
     check(Server::answering(response(404, &[], ""))).exits(2).says("nothing to check");
+    let (missing, open) = (Server::answering(response(404, &[], "")), Server::serving(OPEN));
+    let both = format!("check {} {}", missing.origin, open.origin);
+    site.run(&both).exits(1).says("nothing to check").says("expectation-failed");
 }
 
 #[test]

@@ -107,6 +107,12 @@ pub fn site_down(unreachable: &Diagnostic) -> Diagnostic {
         .help("mend the URL or let this machine through; for one run, `check` takes `--allow-changes`")
 }
 
+/// For a URL that was named to be checked.
+pub fn not_found(file: &Arc<File>, status: u16) -> Diagnostic {
+    let message = format!("{} does not exist (status {status}), so there is nothing to check", file.name);
+    Diagnostic::new(Check::LiveUnreachable, Place::whole(file), message)
+}
+
 /// [`Answer::wrong_body`], where the file itself is needed.
 pub fn no_file_served(wrong_body: &Diagnostic) -> Diagnostic {
     Diagnostic { check: Check::LiveUnreachable, level: Check::LiveUnreachable.level(), ..wrong_body.clone() }

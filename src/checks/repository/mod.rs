@@ -3,7 +3,9 @@
 mod delivery;
 mod files;
 
-pub use delivery::{Answer, FetchFailure, no_file_served, site_down, unreachable, unreachable_source};
+pub use delivery::{
+    Answer, FetchFailure, no_file_served, not_found, site_down, unreachable, unreachable_source,
+};
 pub use files::{
     below_root, first_snapshot, misnamed, moved, no_baseline, skipped_template, unreadable_robots,
     unreadable_source,

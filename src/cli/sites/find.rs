@@ -34,8 +34,8 @@ pub fn find_in(cx: &Context, settings: &Settings, tree: Tree) -> Result<Selectio
     // In the index, sources only narrow the search.
     let sources = if tree.is_working_copy() { &settings.sources[..] } else { &[] };
     let lookup = Lookup::new(cx, settings);
-    let mut finder =
-        Finder { cx, settings, lookup, claimed: HashSet::default(), found: Selection::empty(tree) };
+    let found = Selection { tree, ..Selection::default() };
+    let mut finder = Finder { cx, settings, lookup, claimed: HashSet::default(), found };
     match (settings.named_config(), sources) {
         (Some(config), []) => finder.configs(&[config.to_owned()])?,
         (Some(config), _) => {
@@ -64,15 +64,22 @@ fn fetch_hosted(cx: &Context, settings: &Settings, selection: &mut Selection) ->
     for target in &mut selection.sites {
         let Some(answer) = target.url().map(|url| &answers[url]) else { continue };
         target.receive(answer);
-        // Whoever names one URL asks about that file, and may have mistyped it.
-        let is_lone_argument = count == 1 && target.stand_in().is_some();
-        if is_lone_argument {
-            target.ensure_read()?;
+        match (target.presence, target.stand_in()) {
+            // A URL on the command line may be mistyped, which must not pass.
+            (Presence::NotFound(status), Some(_)) => {
+                target.presence = Presence::Unread;
+                target.findings.push(repository::not_found(target.robots.file(), status));
+            }
+            (Presence::NotFound(status), None) => {
+                selection.remarks.push(format!(
+                    "{} does not exist (status {status}), so it counts as empty",
+                    target.name()
+                ));
+            }
+            _ => {}
         }
-        if let Presence::NotFound(status) = target.presence {
-            let absence = format!("{} does not exist (status {status})", target.name());
-            ensure!(!is_lone_argument, "{absence}, so there is nothing to check");
-            selection.remarks.push(format!("{absence}, so it counts as empty"));
+        if count == 1 && target.stand_in().is_some() {
+            target.ensure_read()?;
         }
     }
     Ok(())

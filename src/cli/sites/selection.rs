@@ -11,6 +11,7 @@ use crate::cli::settings::Settings;
 use crate::common::words::list;
 use crate::finding::Diagnostic;
 
+#[derive(Default)]
 pub struct Selection {
     pub tree: Tree,
     pub sites: Vec<Target>,
@@ -24,17 +25,6 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn empty(tree: Tree) -> Self {
-        Self {
-            tree,
-            sites: Vec::new(),
-            searched: Vec::new(),
-            findings: Vec::new(),
-            remarks: Vec::new(),
-            generators: Vec::new(),
-        }
-    }
-
     /// Drops the files that are checked only if they changed. The hook says nothing of them.
     pub fn drop_unchanged(&mut self) {
         let dropped = self.sites.extract_if(.., |target| target.role == Role::IfChanged);

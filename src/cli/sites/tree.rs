@@ -14,7 +14,9 @@ use crate::cli::io::{Excluded, SIZE_LIMIT, Workspace};
 use crate::common::file::File;
 use crate::config;
 
+#[derive(Default)]
 pub enum Tree {
+    #[default]
     WorkingCopy,
     Index(Index),
     Commit(Commit),
