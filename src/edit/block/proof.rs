@@ -1,0 +1,113 @@
+//! The proof that an edit moved nothing but what it was meant to.
+
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
+
+use super::directives::{Role, groups_read};
+use super::refusal::Refusal;
+use super::urls::Demand;
+use crate::common::grouping;
+use crate::common::words::code;
+use crate::preferences::{self, Label, Preferences, Spelling};
+use crate::prover::{Proof, Prover, Region};
+use crate::robots::crawlers::Crawler;
+use crate::robots::{Line, Policy, Robots};
+
+/// What an edit may change for a crawler.
+#[derive(Clone, Copy)]
+pub enum Leeway<'a> {
+    Nothing,
+    /// These URLs may get this verdict.
+    Urls(&'a Demand),
+    AllVerdicts,
+    Preference(&'a Label),
+}
+
+/// What a crawler is told besides verdicts.
+struct Extras {
+    preferences: Option<Preferences>,
+    settings: BTreeSet<String>,
+}
+
+/// Proves that, but for `leeway`, each of `crawlers` has the same verdicts, preferences and settings.
+pub fn nothing_else_moved<'a>(
+    old: &Robots,
+    new: &Robots,
+    crawlers: impl IntoIterator<Item = &'a Crawler>,
+    leeway: Leeway<'_>,
+    prover: &Prover,
+) -> Result<(), Refusal> {
+    let has_preferences = preferences::has_any(old) || preferences::has_any(new);
+    let mut compared = HashSet::default();
+    // One group of the new file can stand for thousands of the old, so it is read only once.
+    let mut new_extras = HashMap::default();
+    for class in grouping::by_key(crawlers, |crawler| (old.policy_key(crawler), new.policy_key(crawler))) {
+        let crawler = class[0];
+        let refuse = |what| Err(Refusal::SideEffect { crawler: crawler.to_string(), what });
+        let demand = if let Leeway::Urls(demand) = leeway { Some(demand) } else { None };
+        if !matches!(leeway, Leeway::AllVerdicts)
+            && compared.insert((old.rule_set(crawler), new.rule_set(crawler)))
+            && let Some(url) = first_flip(&old.policy(crawler), &new.policy(crawler), demand, prover)?
+        {
+            return refuse(format!("the verdict on {}", code(url)));
+        }
+        let extras = |robots| Extras {
+            preferences: has_preferences.then(|| Preferences::of(robots, crawler)),
+            settings: settings(robots, crawler),
+        };
+        let (before, after) =
+            (extras(old), new_extras.entry(new.policy_key(crawler)).or_insert_with(|| extras(new)));
+        if let (Some(before), Some(after)) = (&before.preferences, &after.preferences) {
+            let is_meant = |label: &Label| matches!(leeway, Leeway::Preference(meant) if meant == label);
+            let differences = preferences::differences(before, after, prover)?;
+            if let Some(moved) = differences.iter().find(|moved| !is_meant(&moved.label)) {
+                return refuse(format!("{} on {}", code(moved.label.name()), code(&moved.example)));
+            }
+        }
+        // A crawler that may fetch nothing has no use for a Crawl-delay.
+        if !demand.is_some_and(Demand::is_ban)
+            && let Some(line) = before.settings.symmetric_difference(&after.settings).next()
+        {
+            return refuse(code(line));
+        }
+    }
+    Ok(())
+}
+
+/// The lines that speak to `crawler` and state no verdict or preference.
+fn settings(robots: &Robots, crawler: &Crawler) -> BTreeSet<String> {
+    let is_setting =
+        |line: &&Line| Role::of(robots, line) == Role::Setting && Spelling::of(robots, line).is_none();
+    let spell = |line: &Line| {
+        format!("{}: {}", robots.text(line.name.clone()).to_lowercase(), robots.text(line.value.clone()))
+    };
+    groups_read(robots, crawler).flatten().filter(is_setting).map(spell).collect()
+}
+
+/// A URL on which the two disagree, other than as `demand` asks.
+///
+/// A verdict can flip only where the winner on one side is a rule that the other side lacks.
+pub fn first_flip(
+    old: &Policy,
+    new: &Policy,
+    demand: Option<&Demand>,
+    prover: &Prover,
+) -> Proof<Option<String>> {
+    for (own, other, is_new) in [(new, old, true), (old, new, false)] {
+        let shared: HashSet<_> = other.rules().iter().map(|rule| other.identity(rule)).collect();
+        for rule in own.rules().iter().filter(|rule| !shared.contains(&own.identity(rule))) {
+            let verdict_now = if is_new { rule.verdict } else { !rule.verdict };
+            let unasked = |won| match demand.filter(|demand| demand.verdict == verdict_now) {
+                Some(demand) => demand.globs(own.dialect()).outside(won),
+                None => vec![won],
+            };
+            let won = own.ranks_of(rule).flat_map(|rank| unasked(Region::won_by(own, rank)));
+            let flipped = won.flat_map(|region| region.split(other, !rule.verdict)).map(|(_, part)| part);
+            if let Some(url) = prover.first_example(flipped, own.dialect())? {
+                return Ok(Some(url));
+            }
+        }
+    }
+    Ok(None)
+}
