@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::directives::groups_read;
-use super::draft::Patch;
+use super::working_copy::Patch;
 use crate::common::grouping;
 use crate::robots::crawlers::{Crawler, STAR};
 use crate::robots::pattern::Dialect;

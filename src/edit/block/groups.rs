@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::audience::{Audience, Territory, empty_rule, names_only};
 use super::directives::{Role, groups_read};
-use super::draft::{Patch, is_blank};
+use super::working_copy::{Patch, is_blank};
 use crate::common::{file, grouping};
 use crate::robots::crawlers::Crawler;
 use crate::robots::pattern::Dialect;
@@ -94,8 +94,8 @@ fn has_unfinished_group(territory: &Territory<'_>, crawler: &Crawler) -> bool {
     })
 }
 
-/// The User-agent lines to take out of shared groups. One goes only from beside another that stays, so that in
-/// no dialect do the lines below it pass to other crawlers.
+/// The User-agent lines to take out of shared groups. One goes only from beside another that stays, and only
+/// where every dialect gives it the rules below, so that all can be given one copy.
 fn leaving_lines<'c>(
     territory: &Territory<'_>,
     audience: &Audience,
@@ -113,7 +113,7 @@ fn leaving_lines<'c>(
     let finest = robots.reading(Dialect::Yandex);
     for group in &finest.groups {
         let agents = finest.lines[group.lines.clone()].iter().filter(|line| line.key == Key::UserAgent);
-        if agents.clone().all(|line| leaving.contains(&line.name.start)) {
+        if group.first_rule.is_none() || agents.clone().all(|line| leaving.contains(&line.name.start)) {
             agents.for_each(|line| _ = leaving.remove(&line.name.start));
         }
     }

@@ -6,7 +6,6 @@
 
 mod audience;
 pub(super) mod directives;
-pub(super) mod draft;
 mod groups;
 mod imitation;
 pub(super) mod proof;
@@ -15,6 +14,7 @@ mod rules;
 mod signals;
 mod urls;
 mod values;
+pub(super) mod working_copy;
 
 use std::sync::Arc;
 
@@ -25,10 +25,10 @@ pub use urls::Demand;
 
 use self::audience::{Audience, Territory, classes};
 use self::directives::groups_read;
-use self::draft::{Draft, Patch};
 use self::groups::Start;
 use self::proof::{Leeway, first_flip, nothing_else_moved};
 use self::rules::RuleEditor;
+use self::working_copy::{Patch, WorkingCopy};
 use crate::common::file::{Edit, File};
 use crate::config::Selector;
 use crate::preferences::{self, Label, Spelling, Value};
@@ -69,20 +69,20 @@ pub fn selected(selectors: &[Selector], robots: &Robots) -> Result<Vec<Crawler>,
 
 /// Edits `file` so that `goal` holds for the `named` crawlers.
 pub fn rewrite(file: &Arc<File>, named: &[Crawler], goal: &Goal) -> Result<Rewrite, Refusal> {
-    let (draft, prover) = (Draft::new(file)?, Prover::default());
-    let old = draft.original.clone();
+    let (copy, prover) = (WorkingCopy::new(file)?, Prover::default());
+    let old = copy.original.clone();
     let lacking = goal.lacking(&old, named, &prover)?;
     if lacking.is_empty() {
         return Ok(Rewrite { file: file.clone(), edits: Vec::new(), followers: Vec::new() });
     }
     let audience = Audience::new(&old, named, &lacking)?;
-    let mut writer = Rewriter { draft, audience: &audience, goal, prover: &prover };
+    let mut writer = Rewriter { copy, audience: &audience, goal, prover: &prover };
     writer.separate(&lacking)?;
     writer.amend()?;
     writer.prove()?;
     let others = audience.members.iter().filter(|crawler| !audience.names(crawler.token()));
     let followers = goal.lacking(&old, others, &prover)?.into_iter().cloned().collect();
-    Ok(Rewrite { file: writer.draft.robots.file().clone(), edits: writer.draft.edits(), followers })
+    Ok(Rewrite { file: writer.copy.robots.file().clone(), edits: writer.copy.edits(), followers })
 }
 
 impl Goal {
@@ -164,7 +164,7 @@ impl Goal {
 }
 
 struct Rewriter<'a> {
-    draft: Draft,
+    copy: WorkingCopy,
     audience: &'a Audience,
     goal: &'a Goal,
     prover: &'a Prover,
@@ -173,7 +173,7 @@ struct Rewriter<'a> {
 impl Rewriter<'_> {
     /// Gives a group to each of `lacking` that has none to itself, or shares a line that is in its way.
     fn separate(&mut self, lacking: &[&Crawler]) -> Result<(), Refusal> {
-        let (robots, audience) = (self.draft.robots.clone(), self.audience);
+        let (robots, audience) = (self.copy.robots.clone(), self.audience);
         let territory = Territory::new(&robots, audience);
         let mut moving = Vec::new();
         for class in classes(&robots, lacking.iter().copied()) {
@@ -190,7 +190,7 @@ impl Rewriter<'_> {
         }
         moving.sort_by_key(|crawler| crawler.prominence());
         let is_ban = matches!(self.goal, Goal::Verdict(demand) if demand.is_ban());
-        self.draft.apply(groups::separate(
+        self.copy.apply(groups::separate(
             &territory,
             audience,
             &moving,
@@ -199,8 +199,8 @@ impl Rewriter<'_> {
     }
 
     fn amend(&mut self) -> Result<(), Refusal> {
-        let (old, prover) = (self.draft.original.clone(), self.prover);
-        let lacking = &self.goal.lacking(&self.draft.robots, &self.audience.members, prover)?;
+        let (old, prover) = (self.copy.original.clone(), self.prover);
+        let lacking = &self.goal.lacking(&self.copy.robots, &self.audience.members, prover)?;
         match self.goal {
             Goal::Verdict(demand) => {
                 let steps: [&dyn Fn(&RuleEditor<'_>) -> Proof<Patch>; _] = [
@@ -235,14 +235,14 @@ impl Rewriter<'_> {
         lacking: &[&Crawler],
         propose: impl FnOnce(&Territory<'_>, &[&Crawler]) -> Proof<Patch>,
     ) -> Result<(), Refusal> {
-        let robots = self.draft.robots.clone();
+        let robots = self.copy.robots.clone();
         let crawlers: Vec<&Crawler> =
             classes(&robots, lacking.iter().copied()).iter().map(|class| class[0]).collect();
-        self.draft.apply(propose(&Territory::new(&robots, self.audience), &crawlers)?)
+        self.copy.apply(propose(&Territory::new(&robots, self.audience), &crawlers)?)
     }
 
     fn prove(&self) -> Result<(), Refusal> {
-        let Self { draft: Draft { original: old, robots: new, .. }, audience, goal, prover } = self;
+        let Self { copy: WorkingCopy { original: old, robots: new, .. }, audience, goal, prover } = self;
         for class in classes(new, &audience.members) {
             let crawler = class[0];
             if let Some(url) = goal.counterexample(new, crawler, prover)? {

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::audience::Territory;
 use super::directives::groups_read;
-use super::draft::Patch;
+use super::working_copy::Patch;
 use crate::preferences::{Label, SignalLine, Spelling, Value};
 use crate::robots::crawlers::Crawler;
 

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::common::grouping;
 use crate::edit::block::directives::groups_read;
-use crate::edit::block::draft::Patch;
+use crate::edit::block::working_copy::Patch;
 use crate::prover::{Proof, Prover, Region};
 use crate::robots::crawlers::Crawler;
 use crate::robots::pattern::Dialect;

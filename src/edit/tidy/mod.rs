@@ -6,8 +6,8 @@ mod equal_groups;
 use std::sync::Arc;
 
 use super::block::Refusal;
-use super::block::draft::Draft;
 use super::block::proof::{Leeway, nothing_else_moved};
+use super::block::working_copy::WorkingCopy;
 use crate::common::file::File;
 use crate::prover::Prover;
 use crate::robots::CrawlerScope;
@@ -21,24 +21,24 @@ pub struct Tidied {
 }
 
 pub fn tidy(file: &Arc<File>) -> Result<Tidied, Refusal> {
-    let (mut draft, prover) = (Draft::new(file)?, Prover::default());
+    let (mut copy, prover) = (WorkingCopy::new(file)?, Prover::default());
     let in_each_dialect =
         |crawler: Crawler| Dialect::ALL.map(|dialect| crawler.clone().with_dialect(dialect));
     let crawlers: Vec<Crawler> =
-        CrawlerScope::of(&[&draft.original], [])?.crawlers.into_iter().flat_map(in_each_dialect).collect();
+        CrawlerScope::of(&[&copy.original], [])?.crawlers.into_iter().flat_map(in_each_dialect).collect();
     let (mut dropped_rules, mut merged_groups) = (0, 0);
     // Groups can be equal once their dead rules are gone. Merging comes first since it leaves fewer rules to try.
     loop {
-        let (patch, merged) = equal_groups::merge(&draft.robots);
-        draft.apply(patch)?;
-        let (patch, dropped) = dead_rules::drop(&draft.robots, &crawlers, &prover)?;
-        draft.apply(patch)?;
+        let (patch, merged) = equal_groups::merge(&copy.robots);
+        copy.apply(patch)?;
+        let (patch, dropped) = dead_rules::drop(&copy.robots, &crawlers, &prover)?;
+        copy.apply(patch)?;
         merged_groups += merged;
         dropped_rules += dropped;
         if merged + dropped == 0 {
             break;
         }
     }
-    nothing_else_moved(&draft.original, &draft.robots, &crawlers, Leeway::Nothing, &prover)?;
-    Ok(Tidied { file: draft.robots.file().clone(), dropped_rules, merged_groups })
+    nothing_else_moved(&copy.original, &copy.robots, &crawlers, Leeway::Nothing, &prover)?;
+    Ok(Tidied { file: copy.robots.file().clone(), dropped_rules, merged_groups })
 }

@@ -65,20 +65,20 @@ pub fn comment_on(file: &File, offset: usize) -> Option<Span> {
     memchr::memchr(b'#', &file.bytes[line.clone()]).map(|at| line.start + at..line.end)
 }
 
-struct DraftLine {
+struct TrackedLine {
     /// In the present text, with its line end.
     span: Span,
     /// The same in the first text, unless the line is new.
     origin: Option<Span>,
 }
 
-pub struct Draft {
+pub struct WorkingCopy {
     pub original: Arc<Robots>,
     pub robots: Arc<Robots>,
-    lines: Vec<DraftLine>,
+    lines: Vec<TrackedLine>,
 }
 
-impl Draft {
+impl WorkingCopy {
     pub fn new(file: &Arc<File>) -> Result<Self, Refusal> {
         if file.bytes.len() > READ_LIMIT {
             return Err(Refusal::TooLong(file.name.clone()));
@@ -87,7 +87,7 @@ impl Draft {
             return Err(Refusal::NotRobotsTxt(file.name.clone()));
         }
         let spans = file::lines(&file.bytes, file.start()).map(|line| file.whole_line_at(line.start));
-        let lines = spans.map(|span| DraftLine { origin: Some(span.clone()), span }).collect();
+        let lines = spans.map(|span| TrackedLine { origin: Some(span.clone()), span }).collect();
         let robots = Arc::new(Robots::new(file.clone()));
         Ok(Self { original: robots.clone(), robots, lines })
     }
@@ -105,7 +105,7 @@ impl Draft {
         };
         // Lines that go leave no doubled gap behind, and none at the end.
         let mut follows_removal = false;
-        for DraftLine { span, origin } in std::mem::take(&mut self.lines) {
+        for TrackedLine { span, origin } in std::mem::take(&mut self.lines) {
             for line in patch.added.remove(&span.start).into_iter().flatten() {
                 writer.push(&line, None);
             }
@@ -132,7 +132,7 @@ impl Draft {
     pub fn edits(&self) -> Vec<Edit> {
         let (old, new) = (self.original.file(), self.robots.file());
         let (mut edits, mut done, mut text) = (Vec::new(), old.start(), String::new());
-        for DraftLine { span, origin } in &self.lines {
+        for TrackedLine { span, origin } in &self.lines {
             let Some(origin) = origin else {
                 text += &escaped(&new.bytes[new.line_at(span.start)]);
                 text.push('\n');
@@ -152,7 +152,7 @@ impl Draft {
 
 struct Writer {
     bytes: Vec<u8>,
-    lines: Vec<DraftLine>,
+    lines: Vec<TrackedLine>,
     line_end: &'static str,
 }
 
@@ -162,14 +162,14 @@ impl Writer {
         self.end_line();
         let (start, is_new) = (self.bytes.len(), origin.is_none());
         self.bytes.extend_from_slice(line);
-        self.lines.push(DraftLine { span: start..self.bytes.len(), origin });
+        self.lines.push(TrackedLine { span: start..self.bytes.len(), origin });
         if is_new {
             self.end_line();
         }
     }
 
     fn end_line(&mut self) {
-        if let Some(DraftLine { span, .. }) = self.lines.last_mut()
+        if let Some(TrackedLine { span, .. }) = self.lines.last_mut()
             && !matches!(self.bytes[span.clone()], [.., b'\n' | b'\r'])
         {
             self.bytes.extend_from_slice(self.line_end.as_bytes());
