@@ -35,7 +35,6 @@
     allow(dead_code, unused_imports, reason = "parts of the core serve only the commands")
 )]
 
-mod analysis;
 mod api;
 mod checks;
 #[cfg(feature = "cli")]
@@ -44,12 +43,14 @@ mod common;
 mod config;
 mod edit;
 mod finding;
+mod gate;
+mod pipeline;
 mod preferences;
 #[cfg(test)]
 mod properties;
 mod prover;
 mod report;
-mod review;
+
 mod robots;
 mod site;
 

@@ -7,15 +7,18 @@ use std::sync::Arc;
 
 pub use results::{Change, Decision, Diff, Error, Finding, Fixed, Outcome};
 
-use crate::analysis::{Baselines, Evidence, KnownPage, Observer, Pair, Site, Version};
+use crate::checks::{self, Options};
 use crate::common::file::File;
 use crate::common::words::code;
 use crate::config::Config;
+use crate::edit::cures::Shown;
+use crate::edit::{self, accept::Request, fix::FixSelection};
 use crate::finding::Safety;
-use crate::review::{self, Gathered};
 use crate::robots::crawlers::Crawler;
 use crate::robots::{CrawlerScope, Provenance, Robots, verdict_of};
-use crate::site::pages::Document;
+use crate::site::pages::{Document, Pages};
+use crate::site::{Baselines, Evidence, Observer, Pair, Site, UrlFacts, Version};
+use crate::{gate, pipeline};
 
 /// A robots.txt, and what to hold it to.
 #[derive(Clone, Debug)]
@@ -104,11 +107,8 @@ impl Input {
     }
 
     fn evidence(&self, site: &Site<'_>) -> Result<Evidence, Error> {
-        if self.known_urls.is_empty() && self.pages.is_empty() {
-            return Ok(Evidence::default());
-        }
-        let mut observer = Observer::new(site);
-        self.known_urls.iter().for_each(|url| observer.see(KnownPage::at(url)));
+        let (mut observer, mut pages) = (Observer::new(&site.config.live, &site.pairs), Pages::default());
+        self.known_urls.iter().for_each(|url| observer.see(url, UrlFacts::default()));
         for Page { url, html } in &self.pages {
             let unread = |why: &dyn std::fmt::Display| {
                 Error::refused(format!("cannot read the page {}: {why}", code(url)))
@@ -118,10 +118,10 @@ impl Input {
                 return Err(unread(&"that is no path or full URL"));
             }
             page.adopt();
-            observer.see(KnownPage { has_noindex: page.has_noindex(), ..KnownPage::at(url) });
-            observer.evidence.pages.add_page(page).map_err(|problem| unread(&problem))?;
+            observer.see(url, UrlFacts { kind: page.kind(), is_listed: false, ..UrlFacts::default() });
+            pages.add_page(page).map_err(|problem| unread(&problem))?;
         }
-        Ok(observer.evidence)
+        Ok(observer.finish(pages))
     }
 
     fn site<'a>(&self, config: &'a Config) -> Result<Site<'a>, Error> {
@@ -153,9 +153,11 @@ impl Input {
     pub fn accept(&self, reason: &str) -> Result<Vec<u8>, Error> {
         let config = read_config(self.expectations.as_ref())?;
         let Site { robots, baselines, .. } = self.site(&config)?;
-        let request = review::accept::Request { reason: Some(reason), ..Default::default() };
-        let amended =
-            review::accept::accept(&config, &robots, &[baselines], &request).map_err(Error::refused)?.file;
+        let request = Request { reason: Some(reason), ..Default::default() };
+        let amended = edit::accept::accept(&config, &robots, &[baselines], &request)
+            .map_err(Error::refused)?
+            .config
+            .and_then(|config| config.file);
         Ok(amended.or_else(|| self.expectations.clone()).map(|file| file.bytes.clone()).unwrap_or_default())
     }
 }
@@ -168,8 +170,8 @@ pub fn check(input: &Input) -> Result<Outcome, Error> {
     let config = read_config(input.expectations.as_ref())?;
     let site = input.site(&config)?;
     let evidence = input.evidence(&site)?;
-    let gathered = Gathered { has_every_baseline: site.baselines.has_file(), ..Gathered::default() };
-    Ok(Outcome::of(review::check(&site, &evidence, gathered)))
+    let options = Options { has_every_baseline: site.baselines.has_file(), ..Options::default() };
+    Ok(Outcome::of(pipeline::check(&site, &evidence, &options, Shown::All, Vec::new())))
 }
 
 /// What changes from one file to the other, for every crawler and every URL but `/robots.txt`.
@@ -189,9 +191,9 @@ pub fn diff(old: impl Into<Vec<u8>>, new: impl Into<Vec<u8>>) -> Result<Diff, Er
         None,
     );
     let comparison =
-        review::diff(&pair, &CrawlerScope::of(&[&pair.old, &pair.new], [])?, &Evidence::default());
+        gate::compare(&pair, &CrawlerScope::of(&[&pair.old, &pair.new], [])?, &Evidence::default());
     match comparison.undecided.first() {
-        Some(undecided) => Err(Error::refused(&undecided.message)),
+        Some(undecided) => Err(Error::refused(checks::changes::undecided(undecided).message)),
         None => Ok(Diff::of(comparison)),
     }
 }
@@ -222,7 +224,7 @@ pub fn verdict(robots: impl Into<Vec<u8>>, crawler: &Crawler, url: &str) -> Deci
 /// As [`check`].
 pub fn fix(input: &Input, up_to: Safety) -> Result<Fixed, Error> {
     let config = read_config(input.expectations.as_ref())?;
-    let mut observe = |site: &Site<'_>| input.evidence(site);
-    let fixed = review::fix::fix(&config, input.robots.clone(), up_to, &mut observe)?;
+    let evidence = input.evidence(&input.site(&config)?)?;
+    let fixed = edit::fix::fix(&config, input.robots.clone(), &evidence, FixSelection { up_to, only: &[] })?;
     Ok(Fixed { text: fixed.file.bytes.clone(), edits: fixed.edits })
 }

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use crate::analysis::{Comparison, DecidingRule};
 use crate::common::file::Edit;
-use crate::finding::{Diagnostic, Level};
-use crate::report::{self, Job, Report, TextOptions};
-use crate::review::Checked;
+use crate::finding::{Diagnostic, Fix, Level};
+use crate::gate::{Comparison, DecidingLine};
+use crate::report::{self, Checked, Job, Report, TextOptions};
+
 use crate::robots::TooComplex;
 use crate::robots::Verdict;
 
@@ -63,7 +63,7 @@ pub struct Finding {
     pub example: Option<String>,
     /// What to do.
     pub help: Option<String>,
-    /// Edits to `file` that mend it, if there are any.
+    /// Edits to robots.txt that mend it, if there are any.
     pub fix: Vec<Edit>,
 }
 
@@ -87,8 +87,8 @@ impl Outcome {
             line: diagnostic.place.line(),
             crawlers: diagnostic.crawlers.tokens(),
             example: diagnostic.example.clone(),
-            help: diagnostic.help.clone(),
-            fix: diagnostic.fix_edits(),
+            help: diagnostic.advice(),
+            fix: diagnostic.cure.fix.as_ref().map_or_default(Fix::native_edits),
         };
         self.0.diagnostics().into_iter().map(finding).collect()
     }
@@ -143,13 +143,13 @@ impl Diff {
 
     /// The changes of verdicts, the worst first.
     pub fn changes(&self) -> Vec<Change> {
-        let line = |rule: &Option<DecidingRule>| rule.as_ref().and_then(|rule| rule.place.line());
-        let changes = self.0.changes.iter().map(|change| Change {
+        let line = |rule: &Option<DecidingLine>| rule.as_ref().and_then(|rule| rule.place.line());
+        let changes = self.0.verdict_changes().map(|(change, verdict)| Change {
             crawlers: change.crawlers.tokens(),
-            verdict: change.verdict,
+            verdict,
             example: change.example.clone(),
-            old_line: line(&change.old),
-            new_line: line(&change.new),
+            old_line: line(&change.lines.old),
+            new_line: line(&change.lines.new),
         });
         changes.collect()
     }

@@ -7,10 +7,11 @@ use std::time::Duration;
 use clap::builder::PossibleValue;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
-use clap::{Arg, Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::{Arg, ArgGroup, Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::common::words;
-use crate::finding::{Level, Safety};
+use crate::edit::fix::FixSelection;
+use crate::finding::{Check, Level, Safety};
 use crate::report::Format;
 use crate::robots::crawlers::Crawler;
 use crate::robots::pattern::Dialect;
@@ -120,6 +121,12 @@ Examples:
   robotslint accept --only \"Disallow: /tmp/\" --reason \"Scratch pages.\"
   robotslint accept --prune --base origin/main")]
     Accept(AcceptArgs),
+    /// Block paths for crawlers, with an edit that is proved to do nothing else
+    Block(super::commands::block::BlockArgs),
+    /// Shorten a file, and prove that it says the same
+    Tidy(super::commands::tidy::TidyArgs),
+    /// Find what takes up crawlers' requests, and what blocking it would cost
+    Suggest(super::commands::suggest::SuggestArgs),
     /// Write the committed copy of a generated or hosted robots.txt
     #[command(after_help = "Example:\n  npm run build && robotslint snapshot")]
     Snapshot(SnapshotArgs),
@@ -201,6 +208,7 @@ pub struct ReportFile {
 }
 
 #[derive(Debug, Args)]
+#[command(group = ArgGroup::new("fixing").args(["fix", "unsafe_fixes"]).multiple(true))]
 pub struct CheckArgs {
     /// What to check [default: every site below this folder]
     #[arg(value_name = "SOURCE")]
@@ -210,6 +218,9 @@ pub struct CheckArgs {
     /// Known pages: a sitemap, a list, an export, an access log or a build folder
     #[arg(long, value_name = "FILE")]
     pub urls: Vec<PathBuf>,
+    /// Follow the links of a served site from this URL, in place of `crawl`
+    #[arg(long, value_name = "URL")]
+    pub crawl: Option<PathBuf>,
     /// Check what the next commit changes, offline and against HEAD; print nothing if that is no site
     #[arg(long, conflicts_with = "base")]
     pub staged: bool,
@@ -222,6 +233,12 @@ pub struct CheckArgs {
     /// Also apply the fixes that change verdicts, and print those changes
     #[arg(long)]
     pub unsafe_fixes: bool,
+    /// Apply only this check's fixes; can be repeated
+    #[arg(long, value_name = "CHECK", requires = "fixing", value_parser = Check::named)]
+    pub only: Vec<Check>,
+    /// Set today's errors aside with `ignore` entries, then report what is left
+    #[arg(long, conflicts_with_all = ["staged", "no_config"])]
+    pub add_ignores: bool,
     #[command(flatten)]
     pub baselines: BaselineArgs,
     #[command(flatten)]
@@ -229,9 +246,9 @@ pub struct CheckArgs {
 }
 
 impl CheckArgs {
-    /// The least safe fixes to apply, if any.
-    pub fn fixes(&self) -> Option<Safety> {
-        if self.unsafe_fixes { Some(Safety::Unsafe) } else { self.fix.then_some(Safety::Safe) }
+    pub fn fixes(&self) -> Option<FixSelection<'_>> {
+        let up_to = if self.unsafe_fixes { Safety::Unsafe } else { self.fix.then_some(Safety::Safe)? };
+        Some(FixSelection { up_to, only: &self.only })
     }
 }
 

@@ -116,7 +116,7 @@ impl Context {
     /// For the commands that do not lint, whose answer on such a file would mislead.
     pub fn load_and_warn(&self, source: &Source) -> Result<Arc<Robots>> {
         let robots = self.load(source)?;
-        if let Some(fault) = checks::unfinished(robots.file()) {
+        if let Some(fault) = checks::lints::unfinished(robots.file()) {
             self.console.warn(&format!("{}: {}", robots.file().name, fault.message));
         }
         Ok(robots)

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::args::{BaselineArgs, DEFAULT_TIMEOUT, Global, SiteArgs};
 use super::io::{Excluded, Source};
+use crate::common::words::shell_word;
 use crate::report::safe;
 
 /// Stands in a printed command for text that must not be shown.
@@ -128,12 +129,7 @@ pub fn quoted(word: &Path) -> String {
             url::Url::parse(text).is_ok_and(|url| !url.username().is_empty() || url.password().is_some());
         !has_login && !text.contains(|c: char| c == '`' || c.is_control()) && safe::line(text) == **text
     };
-    let Some(text) = word.to_str().filter(can_show) else { return PLACEHOLDER.into() };
-    let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:~".contains(c));
-    if is_plain && !text.is_empty() && !text.starts_with('~') {
-        return text.into();
-    }
-    format!("'{}'", text.replace('\'', r"'\''"))
+    word.to_str().filter(can_show).map_or(PLACEHOLDER.into(), shell_word).into_owned()
 }
 
 #[cfg(test)]

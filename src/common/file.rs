@@ -140,10 +140,11 @@ impl Place {
         (self.file.name.clone(), self.line())
     }
 
-    /// The text of its first line, without a comment.
+    /// The text of its first line, without a comment unless that is all.
     pub fn line_text(&self) -> Option<String> {
         let line = self.file.text(self.file.line_at(self.span.as_ref()?.start));
-        Some(line.split('#').next().unwrap_or_default().trim().to_owned())
+        let directive = line.split('#').next().unwrap_or_default().trim();
+        Some(if directive.is_empty() { line.trim() } else { directive }.to_owned())
     }
 
     /// A span over several lines is cut to its first.

@@ -5,3 +5,4 @@ pub mod file;
 pub mod grouping;
 pub mod side;
 pub mod words;
+pub mod yaml;

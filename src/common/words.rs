@@ -57,6 +57,16 @@ pub fn closest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>, slips
         .map(|(_, choice)| choice)
 }
 
+/// `text` as one word of a shell command.
+pub fn shell_word(text: &str) -> Cow<'_, str> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./:~".contains(c);
+    if !text.is_empty() && !text.starts_with('~') && text.chars().all(is_plain) {
+        text.into()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''")).into()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,32 +1,71 @@
-//! Edits the `accept` list as text, so that every other byte stays.
+//! Adds and drops items as text, so that every other byte stays.
 
 use foldhash::HashSet;
 
 use super::yaml::{self, Node, Value};
-use super::{Accept, AcceptId, AcceptItem, Config, Directive};
+use super::{Accept, AcceptId, Config, DEFAULT_NAME};
 use crate::common::file::{self, Edit, File, Span};
 use crate::common::side::Side;
+use crate::common::yaml::{Item, List};
 
-/// The file with the `stale` lines dropped and `new` entries added.
-///
-/// `None` if the result would not read back as meant.
-pub fn amend_accept(config: &Config, stale: &[AcceptId], new: &[AcceptItem], reason: &str) -> Option<Config> {
-    let file = config.file.as_ref()?;
-    let root = yaml::parse(file).ok()?;
-    let stale: HashSet<usize> = stale.iter().map(|&id| config.accept(id).span.start).collect();
-    let edits = Amendment { file, stale: &stale, new, reason }.edits(&root)?;
-    let amended = file.with_bytes(file::edited(file, edits.iter().collect()));
-    let result = Config::parse(&amended).ok()?;
+/// A change to one list of the expectations file.
+#[derive(Clone, Copy)]
+pub struct Amendment<'a> {
+    pub list: List,
+    pub new: &'a [Item],
+    /// The lines to drop, if the list is `accept`.
+    pub stale: &'a [AcceptId],
+}
 
-    let kept: Vec<&Accept> =
-        config.accepts.iter().filter(|accept| !stale.contains(&accept.span.start)).collect();
-    let (old_part, new_part) = result.accepts.split_at_checked(kept.len())?;
-    let meant = new.iter().flat_map(|item| &item.lines).map(|line| (line.side, Directive::of(&line.text)));
-    let read: HashSet<_> = new_part.iter().map(|accept| (accept.side, accept.directive.clone())).collect();
-    let is_right = old_part.iter().map(Accept::identity).eq(kept.into_iter().map(Accept::identity))
-        && read == meant.collect()
-        && other_settings(&yaml::parse(&amended).ok()?).eq(other_settings(&root));
-    is_right.then_some(result)
+impl<'a> Amendment<'a> {
+    pub fn adding(list: List, new: &'a [Item]) -> Self {
+        Self { list, new, stale: &[] }
+    }
+
+    /// The amended file, which starts with `heading` if it is new. The error says why there is none.
+    pub fn apply(self, config: &Config, heading: &str) -> Result<Config, String> {
+        let fresh: String = self.new.iter().map(|item| item.line("  ")).collect();
+        let fresh = format!("{}:\n{fresh}", self.list.key());
+        let parse = |file| {
+            Config::parse(&file).map_err(|mistakes| format!("cannot write an entry: {}", mistakes[0].message))
+        };
+        let Some(file) = &config.file else {
+            return parse(File::new(DEFAULT_NAME, None, format!("{heading}{fresh}").into()));
+        };
+        let refusal =
+            || format!("cannot edit {} and keep its layout\nhelp: write it with one key a line", file.name);
+        let root = yaml::parse(file).map_err(|_| refusal())?;
+        let stale: HashSet<usize> = self.stale.iter().map(|&id| config.accept(id).span.start).collect();
+        let edits = Editor { file, key: self.list.key(), stale: &stale, new: self.new }
+            .edits(&root)
+            .ok_or_else(refusal)?;
+        let amended = file.with_bytes(file::edited(file, edits.iter().collect()));
+        if !self.reads_back(&root, &amended, &fresh).is_some_and(|is_right| is_right) {
+            return Err(refusal());
+        }
+        let result = parse(amended)?;
+        let kept =
+            config.accepts.iter().filter(|accept| !stale.contains(&accept.span.start)).map(Accept::identity);
+        let keeps_lines = kept.clone().eq(result.accepts.iter().take(kept.count()).map(Accept::identity));
+        if keeps_lines { Ok(result) } else { Err(refusal()) }
+    }
+
+    /// Whether `amended` has the other keys of `root`, and a list that ends in the items of `fresh`.
+    fn reads_back(self, root: &Node, amended: &std::sync::Arc<File>, fresh: &str) -> Option<bool> {
+        let key = self.list.key();
+        let (after, fresh) =
+            (yaml::parse(amended).ok()?, yaml::parse(&amended.with_bytes(fresh.into())).ok()?);
+        let is_other = |(name, _): &&(Node, Node)| name.key_name() != key;
+        let earlier = items_under(&after, key).strip_suffix(items_under(&fresh, key))?;
+        Some(
+            after.pairs().iter().filter(is_other).eq(root.pairs().iter().filter(is_other))
+                && (!self.stale.is_empty() || earlier == items_under(root, key)),
+        )
+    }
+}
+
+fn items_under<'n>(root: &'n Node, key: &str) -> &'n [Node] {
+    root.pairs().iter().find(|(name, _)| name.key_name() == key).map_or(&[], |(_, list)| list.items())
 }
 
 /// The values of `added` and `removed` in one entry.
@@ -35,22 +74,18 @@ fn line_lists(item: &Node) -> impl Iterator<Item = &Node> {
     item.pairs().iter().filter(move |(key, _)| is_list(key)).map(|(_, list)| list)
 }
 
-fn other_settings(root: &Node) -> impl Iterator<Item = &(Node, Node)> {
-    root.pairs().iter().filter(|(key, _)| key.key_name() != "accept")
-}
-
-struct Amendment<'a> {
+struct Editor<'a> {
     file: &'a File,
+    key: &'static str,
     /// Where the stale lines start.
     stale: &'a HashSet<usize>,
-    new: &'a [AcceptItem],
-    reason: &'a str,
+    new: &'a [Item],
 }
 
-impl Amendment<'_> {
+impl Editor<'_> {
     fn edits(&self, root: &Node) -> Option<Vec<Edit>> {
         let opens_with = |node: &Node, byte| self.file.bytes.get(node.span.start) == Some(&byte);
-        let Some((key, list)) = root.pairs().iter().find(|(key, _)| key.key_name() == "accept") else {
+        let Some((key, list)) = root.pairs().iter().find(|(key, _)| key.key_name() == self.key) else {
             return Some(vec![if opens_with(root, b'{') {
                 self.first_key(root)
             } else {
@@ -65,7 +100,7 @@ impl Amendment<'_> {
             _ => None,
         }?;
         // An entry that keeps some of its lines loses just the others.
-        let dropping = Amendment { new: &[], ..*self };
+        let dropping = Editor { new: &[], ..*self };
         for lines in list.items().iter().filter(|item| !self.is_stale(item)).flat_map(line_lists) {
             match &lines.value {
                 Value::List(items) if opens_with(lines, b'[') => {
@@ -82,7 +117,10 @@ impl Amendment<'_> {
     /// For a line, or for an entry with all its lines.
     fn is_stale(&self, node: &Node) -> bool {
         match node.value {
-            Value::Map(_) => line_lists(node).flat_map(Node::items).all(|line| self.is_stale(line)),
+            Value::Map(_) => {
+                !self.stale.is_empty()
+                    && line_lists(node).flat_map(Node::items).all(|line| self.is_stale(line))
+            }
             _ => self.stale.contains(&node.span.start),
         }
     }
@@ -90,7 +128,7 @@ impl Amendment<'_> {
     /// For a file that is one map in braces, as JSON is.
     fn first_key(&self, root: &Node) -> Edit {
         let (at, comma) = (root.span.start + 1, if root.pairs().is_empty() { "" } else { "," });
-        Edit::new(at..at, format!("\"accept\": [{}]{comma}", self.inline_items()))
+        Edit::new(at..at, format!("\"{}\": [{}]{comma}", self.key, self.inline_items()))
     }
 
     fn last_key(&self, root: &Node) -> Option<Edit> {
@@ -98,12 +136,10 @@ impl Amendment<'_> {
         let document_end = file::lines(&self.file.bytes, self.file.line_at(root.span.start).start)
             .find(|line| self.file.bytes[line.clone()].starts_with(b"..."))
             .map_or(self.file.bytes.len(), |line| line.start);
-        Some(
-            self.insert_lines(
-                document_end,
-                format!("\n{indent}accept:\n{}", self.items(&format!("{indent}  "))),
-            ),
-        )
+        Some(self.insert_lines(
+            document_end,
+            format!("\n{indent}{}:\n{}", self.key, self.items(&format!("{indent}  "))),
+        ))
     }
 
     /// The list is `[]`, `~`, `null` or nothing.
@@ -203,11 +239,11 @@ impl Amendment<'_> {
     }
 
     fn items(&self, indent: &str) -> String {
-        self.new.iter().map(|item| item.yaml(indent, self.reason)).collect()
+        self.new.iter().map(|item| item.line(indent)).collect()
     }
 
     fn inline_items(&self) -> String {
-        self.new.iter().map(|item| item.inline_yaml(self.reason)).collect::<Vec<_>>().join(", ")
+        self.new.iter().map(Item::json).collect::<Vec<_>>().join(", ")
     }
 
     fn indent(&self, offset: usize) -> String {

@@ -20,6 +20,8 @@ pub struct Entry {
     pub verdict: Verdict,
     pub text: String,
     pub span: Span,
+    /// Where the first key of its item starts.
+    pub item_start: usize,
     /// Its position in `Config::sets`.
     pub set: usize,
     /// Its item's position in `Config::except_lists`.

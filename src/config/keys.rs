@@ -15,6 +15,8 @@ pub enum Shape {
     CheckName,
     Levels,
     Signals,
+    /// A URL, or a map with the keys of [`CRAWL`].
+    Crawl,
     /// Maps with these keys. Each needs one key from every list of `needs`.
     Items {
         keys: &'static [Key],
@@ -29,11 +31,12 @@ const fn key(name: &'static str, shape: Shape, about: &'static str) -> Key {
 const CRAWLERS: Key = key("crawlers", Shape::Crawlers, "Product tokens, `all:PURPOSE`, `*` or `all`");
 const REASON: Key = key("reason", Shape::Text, "Why, for the next reader");
 
-pub const ROOT: [Key; 8] = [
+pub const ROOT: [Key; 9] = [
     key("robots", Shape::Text, "The robots.txt to check: a path from this file, or a URL"),
     key("snapshot", Shape::Text, "A committed copy of a generated or hosted robots.txt"),
     key("live", Shape::Texts, "The origins that serve it"),
     key("urls", Shape::Texts, "Known pages: sitemaps, URL lists, exports, logs or a build folder"),
+    key("crawl", Shape::Crawl, "A served site whose links to follow: a URL, or `{from: URL, limit: N}`"),
     key(
         "expect",
         Shape::Items { keys: &EXPECT, needs: &[&["crawlers"], &["must-allow", "must-block", "signals"]] },
@@ -47,6 +50,9 @@ pub const ROOT: [Key; 8] = [
     key("rules", Shape::Levels, "A level for each check"),
     key("ignore", Shape::Items { keys: &IGNORE, needs: &[&["rule"]] }, "Findings to leave out"),
 ];
+
+pub const CRAWL: [Key; 2] =
+    [key("from", Shape::Text, "The URL to start at"), key("limit", Shape::Text, "The most requests to send")];
 
 pub const EXPECT: [Key; 6] = [
     CRAWLERS,
@@ -72,9 +78,10 @@ pub const ACCEPT: [Key; 4] = [
     REASON,
 ];
 
-pub const IGNORE: [Key; 3] = [
+pub const IGNORE: [Key; 4] = [
     key("rule", Shape::CheckName, "The check's name"),
     key("line", Shape::Text, "The text of the robots.txt line that causes the finding, not its number"),
+    key("up-to", Shape::Text, "The entry lapses when the finding hits more URLs than this"),
     REASON,
 ];
 

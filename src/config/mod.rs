@@ -2,6 +2,7 @@
 
 mod amend;
 mod entry;
+mod expectations;
 mod keys;
 mod patterns;
 mod read;
@@ -16,20 +17,22 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 use url::Url;
 
-pub use amend::amend_accept;
+pub use amend::Amendment;
 pub use entry::{Entry, entry_for_rule};
+pub use expectations::{Breach, Breaches, Expectations};
 pub use patterns::{EntryPatterns, GlobId, Variant};
 pub use schema::schema;
 pub use selector::{Selector, can_expect_of};
-pub use write::{AcceptItem, AcceptLine, comment, except_field, expect_item, list_key, scalar, signals_item};
+pub use write::{AcceptLine, accept_items, expect_item, ignore_item, signals_item};
 
 use crate::common::address;
 use crate::common::file::{File, Place, Span};
 use crate::common::side::Side;
-use crate::finding::{Check, Diagnostic, Level};
+use crate::common::yaml::{Item, List};
+use crate::finding::{Check, Diagnostic, Level, YamlEdit, YamlFix};
 use crate::preferences::{self, Label};
+use crate::robots::Directive;
 use crate::robots::pattern::Dialect;
-use crate::robots::{Key, Line, normalise};
 
 pub const DEFAULT_NAME: &str = "robotslint.yaml";
 
@@ -68,6 +71,7 @@ pub struct Config {
     /// Where each of `live` is written.
     pub live_spans: Vec<Span>,
     pub urls: Vec<Located<String>>,
+    pub crawl: Option<Located<CrawlStart>>,
     pub entries: Vec<Entry>,
     pub signals: Vec<SignalEntry>,
     /// The alternatives of each `except`.
@@ -79,13 +83,25 @@ pub struct Config {
     pub tokens: Vec<Located<String>>,
     pub accepts: Vec<Accept>,
     /// `None` turns a check off.
-    pub levels: HashMap<Check, Option<Level>>,
+    pub levels: HashMap<Check, Located<Option<Level>>>,
     pub ignores: Vec<Ignore>,
-    /// The position in `ignores` of each entry.
+    /// The position in `ignores` of each entry. Of those for one line, the widest counts.
     ignores_by_line: HashMap<(Check, Option<Directive>), usize>,
     /// Where the first item of `expect`, `accept` or `ignore` starts.
-    list_starts: HashMap<&'static str, usize>,
+    list_starts: HashMap<List, usize>,
     patterns: [OnceLock<EntryPatterns>; Dialect::ALL.len()],
+}
+
+/// Where a crawl starts, and how far it goes.
+#[derive(Clone, Debug)]
+pub struct CrawlStart {
+    pub from: Url,
+    pub limit: usize,
+}
+
+impl CrawlStart {
+    pub const USUAL_LIMIT: usize = 500;
+    const HIGHEST_LIMIT: usize = 50_000;
 }
 
 /// One distinct `crawlers` value, and the entries that share it.
@@ -140,43 +156,9 @@ impl Accept {
 #[derive(Debug)]
 pub struct Ignore {
     pub check: Check,
-    pub line: Option<Directive>,
+    /// It lapses when its finding hits more URLs than this.
+    pub up_to: Option<usize>,
     pub span: Span,
-}
-
-/// A robots.txt line with its spacing, comment and letter case made uniform, for comparing.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Directive {
-    pub key: Key,
-    pub value: String,
-}
-
-impl Directive {
-    /// Whether it is a Content-Signal or Content-Usage line.
-    pub fn is_preference(&self) -> bool {
-        let name = self.value.split(':').next().unwrap_or_default();
-        self.key == Key::Other
-            && preferences::Spelling::ALL.iter().any(|spelling| spelling.name().eq_ignore_ascii_case(name))
-    }
-    pub fn of(text: &str) -> Self {
-        let text = text.trim();
-        let Some(line) = Line::read(text.as_bytes(), 0..text.len(), Dialect::Rfc9309)
-            .filter(|line| line.key.is_rule())
-            .or_else(|| Line::read(text.as_bytes(), 0..text.len(), Dialect::Google))
-        else {
-            return Self { key: Key::Invalid, value: String::new() };
-        };
-        let part = |span: Span| String::from_utf8_lossy(&text.as_bytes()[span]);
-        let mut value = String::new();
-        match line.key {
-            Key::Allow | Key::Disallow => {
-                normalise(&text.as_bytes()[line.value], Dialect::Google, &mut value)
-            }
-            Key::UserAgent => value = part(line.value).to_ascii_lowercase(),
-            _ => value = format!("{}:{}", part(line.name).to_ascii_lowercase(), part(line.value)),
-        }
-        Self { key: line.key, value }
-    }
 }
 
 impl Config {
@@ -231,26 +213,32 @@ impl Config {
         &self.accepts[at]
     }
 
-    /// The indent of the items under `key`, if the file has that key.
-    pub fn list_indent(&self, key: &str) -> Option<usize> {
-        let (file, start) = (self.file.as_ref()?, *self.list_starts.get(key)?);
+    /// The indent of the list's items, if the file has that list.
+    pub fn list_indent(&self, list: List) -> Option<usize> {
+        let (file, start) = (self.file.as_ref()?, *self.list_starts.get(&list)?);
         let line = file.text(file.line_at(start));
         Some(if line.trim_start().starts_with('-') { line.len() - line.trim_start().len() } else { 2 })
     }
 
-    /// Whether `rules` or `ignore` can keep a finding of this check from being an error.
-    pub fn may_waive(&self, check: Check) -> bool {
-        !self.waivers_of(check).is_empty()
+    /// How to add `item`, as a step of a cure.
+    pub fn addition(&self, item: Item) -> YamlFix {
+        const MOST_LINES: usize = 12;
+        let (key, name, indent) = (item.list.key(), self.name(), self.list_indent(item.list));
+        let spaces = " ".repeat(indent.unwrap_or(2));
+        let lines = Some(item.block(&spaces))
+            .filter(|block| block.lines().count() <= MOST_LINES)
+            .unwrap_or_else(|| item.line(&spaces));
+        let (instruction, text) = match indent {
+            Some(_) => (format!("add the YAML below to {name}, under `{key}`"), lines),
+            None => (format!("add the YAML below to {name}"), format!("{key}:\n{lines}")),
+        };
+        YamlFix { edit: YamlEdit::Add(item), instruction, text: Some(text) }
     }
 
-    /// The lines for which `rules` or `ignore` keeps this check from failing a run. `None` stands for all.
-    pub fn waivers_of(&self, check: Check) -> foldhash::HashSet<Option<&Directive>> {
-        let ignores = self.ignores.iter().filter(|ignore| ignore.check == check);
-        let mut waivers: foldhash::HashSet<_> = ignores.map(|ignore| ignore.line.as_ref()).collect();
-        if self.levels.get(&check).is_some_and(|&level| level != Some(Level::Error)) {
-            waivers.insert(None);
-        }
-        waivers
+    /// Whether `rules` or `ignore` can keep a finding of this check from being an error.
+    pub fn may_waive(&self, check: Check) -> bool {
+        self.ignores.iter().any(|ignore| ignore.check == check)
+            || self.levels.get(&check).is_some_and(|level| level.value != Some(Level::Error))
     }
 
     /// The `ignore` entry that names the line at `place`. Whoever joins several causes in one finding keeps

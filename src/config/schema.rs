@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::keys::{self, Key, Shape};
-use crate::finding::{Check, Trait};
+use crate::finding::{Check, CheckFlag};
 use crate::robots::crawlers::{MAIN_SEARCH, PURPOSES, STAR};
 
 /// YAML reads some text, such as the crawler `008`, as a number.
@@ -53,6 +53,9 @@ fn shape(shape: &Shape) -> Value {
                 optional_checks().map(|check| (check.name().to_owned(), level.clone())).collect(),
             ))
         }
+        Shape::Crawl => {
+            json!({ "anyOf": [{ "type": ["string", "null"] }, object(properties(&keys::CRAWL))] })
+        }
         Shape::Signals => json!({ "type": ["object", "null"], "additionalProperties": { "type": SCALAR } }),
         Shape::Items { keys, needs } => {
             let mut item = object(properties(keys));
@@ -63,7 +66,7 @@ fn shape(shape: &Shape) -> Value {
 }
 
 fn optional_checks() -> impl Iterator<Item = Check> {
-    Check::ALL.iter().copied().filter(|check| !check.has(Trait::Mandatory))
+    Check::ALL.iter().copied().filter(|check| !check.has(CheckFlag::Mandatory))
 }
 
 fn one_or_more(item: Value) -> Value {

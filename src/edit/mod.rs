@@ -1,4 +1,11 @@
-//! All code that writes: fixes, `block`, `tidy`, `accept` and the first draft.
+//! All code that writes, or advises what to write. No I/O.
 
+pub mod accept;
 pub mod block;
+pub mod cures;
+pub mod draft;
+pub mod fix;
+pub mod ignores;
 pub mod tidy;
+mod trial;
+mod undo;

@@ -1,14 +1,18 @@
 //! One finding, in a form that every format can print.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
+use super::cure::{Cure, Fix, Safety};
 use super::{Check, Level};
-use crate::common::file::{Edit, File, Place};
+use crate::common::file::{Edit, Place, Span};
+use crate::common::words::list;
+use crate::robots::Directive;
 use crate::robots::crawlers::CrawlerList;
 
 /// What a change hits. The order of the fields is that in which findings are ranked.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Toll {
+pub struct CostNote {
     pub clicks: usize,
     pub requests: usize,
     pub sentence: String,
@@ -16,66 +20,64 @@ pub struct Toll {
 
 /// A further place that bears on a finding. With no text, its line is shown unmarked.
 #[derive(Clone, Debug)]
-pub struct Label {
+pub struct Annotation {
     pub place: Place,
     pub text: String,
 }
 
-/// Edits to robots.txt that mend a finding.
-#[derive(Clone, Debug)]
-pub struct Fix {
-    pub edits: Vec<Edit>,
-    pub safety: Safety,
-}
-
-/// Which fixes may be applied unasked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Safety {
-    /// Meant to change no verdict for Google. The prover confirms that before it is applied.
-    Safe,
-    /// It changes verdicts, as its finding advises.
-    Unsafe,
-}
-
 /// Whether the baseline's file has a finding too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Age {
     Old,
-    /// There is no baseline, or the finding is not about the file.
+    /// There is no baseline, or the finding rests on more than the file.
     Unknown,
     New,
+}
+
+/// What a finding is, whatever its words and whichever line it moves to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Identity {
+    pub check: Check,
+    pub cause: Option<Directive>,
+    pub subject: String,
 }
 
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub check: Check,
     pub level: Level,
-    /// Stands alone, since annotations lose the snippet, and holds no line number, since fingerprints hash it.
+    /// Stands alone, since annotations lose the snippet.
     pub message: String,
     pub place: Place,
     /// Written under `place`.
     pub mark: String,
-    pub labels: Vec<Label>,
+    pub labels: Vec<Annotation>,
     /// The lines that bring it about, which are the ones that `ignore` matches. Empty stands for `place`.
     pub causes: Vec<Place>,
+    /// Tells apart the findings of one check that have one cause, or none.
+    pub subject: String,
+    /// Further lines that it is about. With others among them, an old finding is new.
+    pub extent: Vec<String>,
+    /// The causes of the findings that read the same, and are told with this one.
+    pub repeats: Vec<Place>,
     /// The line whose story it belongs to, where that is not its cause.
     pub root: Option<Place>,
+    /// The check of a hazard at `root` that brings it about.
+    pub hazard: Option<Check>,
+    /// The entry that it is about, in the expectations file.
+    pub entry: Option<Span>,
+    /// What that entry gives as its reason.
+    pub reason: Option<Arc<str>>,
     pub age: Age,
-    /// For an undeclared change: whether known pages show it to be harmless.
-    pub is_settled: bool,
+    /// For a finding that rests on pages, how many URLs it hits.
+    pub hits: Option<usize>,
+    pub cost: Option<CostNote>,
     pub notes: Vec<String>,
-    pub help: Option<String>,
-    pub fix: Option<Fix>,
-    /// The file that the fix edits, where that is not the one of `place`.
-    pub fixed_file: Option<Arc<File>>,
-    /// What to paste into the expectations file.
-    pub yaml: Option<String>,
-    /// What to paste into robots.txt, where no fix can say where.
-    pub new_lines: Option<String>,
     pub crawlers: CrawlerList,
     pub example: Option<String>,
-    /// For an undeclared change: what it does to the site's traffic, if that is known. Its sentence is among the notes too.
-    pub toll: Option<Toll>,
+    pub cure: Cure,
+    /// Ways to say that the owner means it, the best first. One at most is left after the trial.
+    pub if_meant: Vec<Cure>,
 }
 
 impl Diagnostic {
@@ -88,18 +90,21 @@ impl Diagnostic {
             mark: String::new(),
             labels: Vec::new(),
             causes: Vec::new(),
+            subject: String::new(),
+            extent: Vec::new(),
+            repeats: Vec::new(),
             root: None,
+            hazard: None,
+            entry: None,
+            reason: None,
             age: Age::Unknown,
-            is_settled: false,
+            hits: None,
+            cost: None,
             notes: Vec::new(),
-            help: None,
-            fix: None,
-            fixed_file: None,
-            yaml: None,
-            new_lines: None,
             crawlers: CrawlerList::default(),
             example: None,
-            toll: None,
+            cure: Cure::default(),
+            if_meant: Vec::new(),
         }
     }
 
@@ -117,14 +122,18 @@ impl Diagnostic {
         Self { mark: text.into(), ..self }
     }
 
+    pub fn subject(self, subject: impl Into<String>) -> Self {
+        Self { subject: subject.into(), ..self }
+    }
+
     pub fn label(mut self, place: Place, text: impl Into<String>) -> Self {
-        self.labels.push(Label { place, text: text.into() });
+        self.labels.push(Annotation { place, text: text.into() });
         self
     }
 
     /// Shows the line of `place`, if there is one.
     pub fn showing(mut self, place: Option<Place>) -> Self {
-        self.labels.extend(place.map(|place| Label { place, text: String::new() }));
+        self.labels.extend(place.map(|place| Annotation { place, text: String::new() }));
         self
     }
 
@@ -133,28 +142,32 @@ impl Diagnostic {
         self
     }
 
-    pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.cure.help = Some(help.into());
+        self
     }
 
+    /// An edit of the file that it points into, which `--fix` or `--unsafe-fixes` may apply.
     pub fn fix(self, edit: Edit, safety: Safety) -> Self {
-        Self { fix: Some(Fix { edits: vec![edit], safety }), ..self }
+        self.edits(vec![edit], Some(safety))
+    }
+
+    pub fn edits(mut self, edits: Vec<Edit>, safety: Option<Safety>) -> Self {
+        self.cure.fix = Some(Fix { file: self.place.file.clone(), edits, safety });
+        self
+    }
+
+    pub fn if_meant(mut self, cures: impl IntoIterator<Item = Cure>) -> Self {
+        self.if_meant.extend(cures);
+        self
     }
 
     pub fn caused_by(self, causes: impl IntoIterator<Item = Place>) -> Self {
         Self { causes: causes.into_iter().collect(), ..self }
     }
 
-    /// Its fix, with the file's own line ends.
-    pub fn fix_edits(&self) -> Vec<Edit> {
-        let edits = self.fix.iter().flat_map(|fix| &fix.edits);
-        edits
-            .map(|edit| Edit::new(edit.span.clone(), edit.text.replace('\n', self.file_of_fix().line_end())))
-            .collect()
-    }
-
-    pub fn file_of_fix(&self) -> &Arc<File> {
-        self.fixed_file.as_ref().unwrap_or(&self.place.file)
+    pub fn witness(self, crawlers: CrawlerList, example: impl Into<String>) -> Self {
+        Self { crawlers, example: Some(example.into()), ..self }
     }
 
     /// The lines that bring it about.
@@ -162,12 +175,80 @@ impl Diagnostic {
         if self.causes.is_empty() { std::slice::from_ref(&self.place) } else { &self.causes }
     }
 
-    pub fn witness(self, crawlers: CrawlerList, example: impl Into<String>) -> Self {
-        Self { crawlers, example: Some(example.into()), ..self }
+    pub fn root_place(&self) -> &Place {
+        self.root.as_ref().unwrap_or(&self.cause_places()[0])
     }
 
     /// The main place, then those of the labels.
     pub fn places(&self) -> impl Iterator<Item = &Place> {
         std::iter::once(&self.place).chain(self.labels.iter().map(|label| &label.place))
+    }
+
+    pub fn identity(&self) -> Identity {
+        self.identity_at(&self.cause_places()[0])
+    }
+
+    /// `cause` is its own, or one of `repeats`.
+    pub fn identity_at(&self, cause: &Place) -> Identity {
+        let is_entry = self.entry.is_some() && self.entry == cause.span;
+        let line = cause.line_text().filter(|_| !is_entry);
+        Identity {
+            check: self.check,
+            cause: line.as_deref().map(Directive::of),
+            subject: self.subject.clone(),
+        }
+    }
+
+    /// Reports lead with the least.
+    pub fn order(&self) -> impl Ord + use<> {
+        (Reverse(self.level), self.check)
+    }
+
+    /// Whether it is a warning that the baseline has too.
+    pub fn is_old_warning(&self) -> bool {
+        self.age == Age::Old && self.level == Level::Warning
+    }
+
+    /// Its notes, with those that its fields stand for.
+    pub fn all_notes(&self) -> Vec<String> {
+        let line = self.root_place().line().unwrap_or(1);
+        let hazard = self.hazard.map(|check| format!("the cause is `{}` on line {line}", check.name()));
+        let reason = self.reason.as_ref().map(|reason| format!("reason: {reason}"));
+        let cost = self.cost.as_ref().map(|cost| cost.sentence.clone());
+        let in_file = self.repeats.iter().filter(|place| place.file.name == self.place.file.name);
+        let mut lines: Vec<usize> =
+            in_file.filter_map(Place::line).filter(|&line| Some(line) != self.place.line()).collect();
+        lines.sort_unstable();
+        lines.dedup();
+        let plural = if lines.len() > 1 { "s" } else { "" };
+        let repeats = (!lines.is_empty()).then(|| format!("also on line{plural} {}", list(&lines, 8)));
+        [hazard, reason, cost]
+            .into_iter()
+            .flatten()
+            .chain(self.notes.iter().cloned())
+            .chain(repeats)
+            .collect()
+    }
+
+    /// The way to say that it is meant, as a sentence.
+    pub fn if_meant_advice(&self) -> Option<String> {
+        Some(format!("if this is meant, {}", self.if_meant.first()?.advice()?))
+    }
+
+    /// All its advice, for a format that has one place for it.
+    pub fn advice(&self) -> Option<String> {
+        self.cure
+            .advice()
+            .into_iter()
+            .chain(self.if_meant_advice())
+            .reduce(|cure, meant| format!("{cure}; or, {meant}"))
+    }
+
+    /// What its advice says to paste into the expectations file.
+    pub fn yaml(&self) -> Option<&str> {
+        [&self.cure]
+            .into_iter()
+            .chain(self.if_meant.first())
+            .find_map(|cure| cure.yaml.as_ref()?.text.as_deref())
     }
 }

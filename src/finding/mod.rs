@@ -1,12 +1,12 @@
 //! The table of checks, and the one type that carries a finding.
 
+mod cure;
 mod diagnostic;
+mod story;
 
-pub use CheckFlag as Trait;
-pub use diagnostic::{Age, Diagnostic, Fix, Safety, Toll};
-
-/// The command that a help names. `review::check` adds the flags with which it sees the same changes.
-pub const ACCEPT: &str = "robotslint accept --reason TEXT";
+pub use cure::{AcceptCommand, Cure, Fix, Safety, YamlEdit, YamlFix};
+pub use diagnostic::{Age, CostNote, Diagnostic, Identity};
+pub use story::stories;
 
 /// How much a finding weighs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,10 +45,12 @@ pub enum CheckFlag {
     Spelling,
     /// It cannot fire without a baseline, so an `ignore` entry for it is not unused in a run that has none.
     NeedsBaseline,
-    /// It finds something blocked that pages need, so a list of pages cannot clear its rule.
+    /// It finds something blocked that pages need.
     HarmsPages,
     /// `--allow-changes` lowers it to a warning.
     HoldsUpRollback,
+    /// `--add-ignores` leaves it: a closed site, a failed expectation, a change or a failed fetch.
+    NeverSetAside,
 }
 
 macro_rules! checks {
@@ -92,20 +94,20 @@ checks! {
     UnrenderedTemplate    "unrendered-template"    Error   "The file is a template, not its output"      []
     MergeConflict         "merge-conflict"         Error   "The file holds conflict markers"             []
     BadEncoding           "bad-encoding"           Error   "The file is not UTF-8"                       []
-    SiteBlocked           "site-blocked"           Error   "Search engines are shut out of the site"     [Effect]
-    LiveUnreachable       "live-unreachable"       Error   "The live file could not be read"             [NeedsBaseline, HoldsUpRollback]
-    LiveMismatch          "live-mismatch"          Error   "The served file behaves differently"         [NeedsBaseline]
+    SiteBlocked           "site-blocked"           Error   "Search engines are shut out of the site"     [Effect, NeverSetAside]
+    LiveUnreachable       "live-unreachable"       Error   "The live file could not be read"             [NeedsBaseline, HoldsUpRollback, NeverSetAside]
+    LiveMismatch          "live-mismatch"          Error   "The served file behaves differently"         [NeedsBaseline, NeverSetAside]
     NoBaseline            "no-baseline"            Error   "There is nothing to compare the file with"   [NeedsBaseline]
-    SnapshotStale         "snapshot-stale"         Error   "The file no longer behaves as its snapshot"  []
     BuildMismatch         "build-mismatch"         Error   "The build ships another robots.txt"          []
     NoindexPage           "noindex-page"           Warning "A page that should be found says noindex"    []
-    ExpectationFailed     "expectation-failed"     Error   "A URL breaks must-allow or must-block"       [Effect]
+    ExpectationFailed     "expectation-failed"     Error   "A URL breaks must-allow or must-block"       [Effect, NeverSetAside]
     Undecided             "undecided"              Error   "A proof ran out of budget"                   [Mandatory]
     KnownUrlBlocked       "known-url-blocked"      Warning "Known pages are blocked for search"          [Effect]
     AssetsBlocked         "assets-blocked"         Warning "Files that pages load are blocked"           [HarmsPages]
     PreviewBlocked        "preview-blocked"        Warning "The image for link previews is blocked"      [HarmsPages]
     TargetBlocked         "target-blocked"         Warning "A page points crawlers at a blocked URL"     [HarmsPages]
-    UndeclaredChange      "undeclared-change"      Error   "A verdict changes and nothing declares it"   [Effect, NeedsBaseline, HoldsUpRollback]
+    UndeclaredChange      "undeclared-change"      Error   "A verdict changes and nothing declares it"   [Effect, NeedsBaseline, HoldsUpRollback, NeverSetAside]
+    SnapshotStale         "snapshot-stale"         Error   "The file no longer behaves as its snapshot"  [NeverSetAside]
     MergedGroups          "merged-groups"          Error   "Two groups are read as one"                  [Cause]
     FileTooLarge          "file-too-large"         Error   "Directives lie past the first 500 KiB"       []
     RuleOutsideGroup      "rule-outside-group"     Error   "A rule has no User-agent line above it"      [Cause]
@@ -117,7 +119,7 @@ checks! {
     SitemapBlocked        "sitemap-blocked"        Error   "The file blocks its own sitemap"             []
     SitemapInvalid        "sitemap-invalid"        Error   "Crawlers cannot fetch a Sitemap URL"         []
     MisplacedFile         "misplaced-file"         Warning "Crawlers will not find the file"             []
-    LiveDrift             "live-drift"             Warning "A deploy would undo a live difference"       [NeedsBaseline]
+    LiveDrift             "live-drift"             Warning "A deploy would undo a live difference"       [NeedsBaseline, NeverSetAside]
     LiveDelivery          "live-delivery"          Warning "The live file is served oddly"               [NeedsBaseline]
     ExpectationRemoved    "expectation-removed"    Warning "An expectation is gone or weaker"            [NeedsBaseline]
     ExpectationOverridden "expectation-overridden" Warning "A must-allow entry checks nothing"           []
@@ -127,7 +129,7 @@ checks! {
     GroupDropsRules       "group-drops-rules"      Warning "A named crawler skips the `*` rules"         [Cause]
     ConflictingRules      "conflicting-rules"      Warning "One pattern is allowed and disallowed"       [Cause]
     OverriddenRule        "overridden-rule"        Warning "A rule always loses to an opposite one"      [Cause]
-    NoindexBlocked        "noindex-blocked"        Warning "A block hides a page's noindex tag"          []
+    NoindexBlocked        "noindex-blocked"        Warning "A block hides a page's noindex tag"          [HarmsPages]
     SitemapRemoved        "sitemap-removed"        Warning "A Sitemap line is gone"                      [NeedsBaseline]
     CrawlDelayHigh        "crawl-delay-high"       Warning "A Crawl-delay slows search to a trickle"     []
     StraySyntax           "stray-syntax"           Warning "A path holds a placeholder or a comma"       [Cause]

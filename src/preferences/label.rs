@@ -96,7 +96,7 @@ impl Label {
     }
 
     /// How much `value` reserves. Zero reserves nothing.
-    pub(super) fn strictness(&self, value: &Value) -> usize {
+    pub fn strictness(&self, value: &Value) -> usize {
         self.values().iter().position(|known| *known == value.0).unwrap_or(0)
     }
 }

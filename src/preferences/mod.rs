@@ -12,21 +12,43 @@ mod preferences;
 #[cfg(test)]
 mod properties;
 
-pub use changes::{ChangeKind, SignalChange, changes, differences};
+pub use changes::{Disagreement, differences, disagreements};
 pub use label::{Label, Value};
 pub use line::{Fault, SignalLine, Spelling};
+pub use partition::cells;
 pub use preferences::{Preferences, Statement};
 
 use foldhash::HashSet;
 
 use crate::prover::{Proof, Prover, Region};
-use crate::robots::Robots;
 use crate::robots::crawlers::Crawler;
 use crate::robots::pattern::{Dialect, EVERYTHING};
+use crate::robots::{Directive, Key, PolicyKey, Robots};
 
 /// Whether the file has a preference line at all. Most have none, and then nothing else need be asked.
 pub fn has_any(robots: &Robots) -> bool {
     robots.reading(Dialect::Google).lines.iter().any(|line| Spelling::of(robots, line).is_some())
+}
+
+/// Groups can be combined so that a small file gives each crawler many lines of its own.
+pub fn is_comparable(files: &[&Robots], classes: &[Vec<&Crawler>]) -> bool {
+    const MOST_LINES: usize = 5_000_000;
+    /// Each preference costs a proof, which is the work of reading this many lines.
+    const PROOF: usize = 25;
+    let mut work = 0;
+    for robots in files {
+        for class in classes {
+            let PolicyKey { dialect, groups } = robots.policy_key(class[0]);
+            let reading = robots.reading(dialect);
+            let lines = groups.iter().flat_map(|&group| &reading.lines[reading.groups[group].lines.clone()]);
+            work +=
+                lines.map(|line| if Spelling::of(robots, line).is_some() { PROOF } else { 1 }).sum::<usize>();
+            if work > MOST_LINES {
+                return false;
+            }
+        }
+    }
+    true
 }
 
 /// What is stated for `url`, a path or a full URL, by label. Nothing is, if the crawler may not fetch it.
@@ -63,18 +85,17 @@ fn breaches_of(
     prover: &Prover,
 ) -> Proof<Vec<SignalBreach>> {
     let (mut breaches, mut reported) = (Vec::new(), HashSet::default());
-    partition::each_cell(region, &[preferences], prover, &mut |cell| {
-        let found = cell.stated(0).get(label);
+    for cell in cells(region, preferences, prover)? {
+        let found = cell.stated.get(label);
         let line = found.map(Statement::line_id);
-        if found.is_some_and(|found| found.value == *wanted) || reported.contains(&line) {
-            return Ok(());
-        }
-        if let Some(example) = cell.fetchable_url()? {
+        if found.is_none_or(|found| found.value != *wanted)
+            && !reported.contains(&line)
+            && let Some(example) = partition::fetchable_url(cell.region, &[&preferences.policy], prover)?
+        {
             reported.insert(line);
             breaches.push(SignalBreach { found: found.cloned(), example });
         }
-        Ok(())
-    })?;
+    }
     Ok(breaches)
 }
 
@@ -91,7 +112,9 @@ pub fn site_wide(robots: &Robots, crawler: &Crawler, prover: &Prover) -> Proof<V
     let preferences = Preferences::of(robots, crawler);
     let statements = preferences.stated_for(EVERYTHING).all();
     let everything = || Region::matching(EVERYTHING);
-    if statements.is_empty() || partition::fetchable_url(everything(), &[&preferences], prover)?.is_none() {
+    if statements.is_empty()
+        || partition::fetchable_url(everything(), &[&preferences.policy], prover)?.is_none()
+    {
         return Ok(Vec::new());
     }
     let mut values = Vec::new();
@@ -100,6 +123,12 @@ pub fn site_wide(robots: &Robots, crawler: &Crawler, prover: &Prover) -> Proof<V
         values.push(SiteWide { statement: statement.clone(), has_exceptions: !exceptions.is_empty() });
     }
     Ok(values)
+}
+
+/// Whether it is a Content-Signal or Content-Usage line.
+pub fn is_preference(line: &Directive) -> bool {
+    let name = line.value.split(':').next().unwrap_or_default();
+    line.key == Key::Other && Spelling::ALL.iter().any(|spelling| spelling.name().eq_ignore_ascii_case(name))
 }
 
 #[cfg(test)]

@@ -30,7 +30,8 @@ impl Statement {
         self.strictness() > 0
     }
 
-    pub(super) fn strictness(&self) -> usize {
+    /// How much it reserves. Zero reserves nothing.
+    pub fn strictness(&self) -> usize {
         self.label.strictness(&self.value)
     }
 
@@ -52,11 +53,13 @@ impl fmt::Display for Statement {
 }
 
 /// The lines of one spelling that have the same path, combined.
-#[derive(Debug)]
-pub(super) struct Scope {
+#[derive(Debug, Default)]
+pub struct Scope {
     /// In the normal form of a rule's pattern.
     path: String,
-    pub statements: BTreeMap<Label, Statement>,
+    pub(super) statements: BTreeMap<Label, Statement>,
+    /// Each directive, without its comment.
+    lines: Vec<Place>,
 }
 
 /// The scopes of one spelling. The first that matches a URL speaks for it.
@@ -70,9 +73,9 @@ pub(super) struct Layer {
 }
 
 impl Layer {
-    fn new(by_path: BTreeMap<String, BTreeMap<Label, Statement>>) -> Self {
+    fn new(by_path: BTreeMap<String, Scope>) -> Self {
         let mut scopes: Vec<Scope> =
-            by_path.into_iter().map(|(path, statements)| Scope { path, statements }).collect();
+            by_path.into_iter().map(|(path, scope)| Scope { path, ..scope }).collect();
         // The drafts do not say which of two equally long patterns wins; here the one that reserves more does.
         scopes.sort_by_cached_key(|scope| {
             Reverse((scope.path.len(), scope.statements.values().map(Statement::strictness).sum::<usize>()))
@@ -100,12 +103,21 @@ impl Layer {
 
 /// The scope of each spelling that speaks for some URLs.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Stated<'a>(pub [Option<&'a Scope>; Spelling::ALL.len()]);
+pub struct Stated<'a>(pub(super) [Option<&'a Scope>; Spelling::ALL.len()]);
 
 impl<'a> Stated<'a> {
     pub fn get(self, label: &Label) -> Option<&'a Statement> {
         let statements = self.0.into_iter().flatten().filter_map(|scope| scope.statements.get(label));
         statements.max_by_key(|statement| statement.weight())
+    }
+
+    pub fn strictness(self, label: &Label) -> usize {
+        self.get(label).map_or(0, Statement::strictness)
+    }
+
+    /// The lines that speak, on whichever labels.
+    pub fn lines(self) -> impl Iterator<Item = &'a Place> {
+        self.0.into_iter().flatten().flat_map(|scope| &scope.lines)
     }
 
     pub fn labels(self) -> BTreeSet<&'a Label> {
@@ -136,13 +148,15 @@ pub struct Preferences {
     pub(super) layers: [Layer; Spelling::ALL.len()],
     pub(super) policy: Arc<Policy>,
     lines: Vec<Arc<str>>,
+    /// In any one scope.
+    pub(super) most_labels: usize,
 }
 
 impl Preferences {
     pub fn of(robots: &Robots, crawler: &Crawler) -> Self {
         let PolicyKey { dialect, groups } = robots.policy_key(crawler);
         let reading = robots.reading(dialect);
-        let mut by_path = Spelling::ALL.map(|_| BTreeMap::<String, BTreeMap<Label, Statement>>::new());
+        let mut by_path = Spelling::ALL.map(|_| BTreeMap::<String, Scope>::new());
         let mut lines = Vec::new();
         for line in groups.iter().flat_map(|&group| &reading.lines[reading.groups[group].lines.clone()]) {
             let Some(signal) = SignalLine::read(robots, line) else { continue };
@@ -159,13 +173,16 @@ impl Preferences {
                     text: text.clone(),
                     start: line.name.start,
                 };
-                if scope.get(&new.label).is_none_or(|old| old.weight() < new.weight()) {
-                    scope.insert(new.label.clone(), new);
+                if scope.statements.get(&new.label).is_none_or(|old| old.weight() < new.weight()) {
+                    scope.statements.insert(new.label.clone(), new);
                 }
             }
+            scope.lines.push(place);
             lines.push(text);
         }
-        Self { layers: by_path.map(Layer::new), policy: robots.policy(crawler), lines }
+        let most_labels =
+            by_path.iter().flat_map(BTreeMap::values).map(|scope| scope.statements.len()).max().unwrap_or(0);
+        Self { layers: by_path.map(Layer::new), policy: robots.policy(crawler), lines, most_labels }
     }
 
     /// The text of each preference line, in file order.
@@ -182,7 +199,7 @@ impl Preferences {
     }
 
     /// For a path in this dialect's form, or a glob, whether or not it may be fetched.
-    pub(super) fn stated_for(&self, text: &str) -> Stated<'_> {
+    pub fn stated_for(&self, text: &str) -> Stated<'_> {
         Stated(
             self.layers.each_ref().map(|layer| layer.first_covering(text).map(|rank| layer.scope_at(rank))),
         )
@@ -191,7 +208,7 @@ impl Preferences {
     pub fn key(&self) -> SignalKey {
         let mut scopes = Vec::new();
         for (spelling, layer) in Spelling::ALL.into_iter().zip(&self.layers) {
-            for Scope { path, statements } in &layer.scopes {
+            for Scope { path, statements, .. } in &layer.scopes {
                 let values = statements.values().map(|stated| (stated.label.clone(), stated.value.clone()));
                 scopes.push(ScopeKey { spelling, path: path.clone(), values: values.collect() });
             }

@@ -8,8 +8,8 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::{Label, Statement};
 use crate::prover::{Prover, Region};
+use crate::robots::Robots;
 use crate::robots::crawlers::Crawler;
-use crate::robots::{CrawlerScope, Robots};
 
 const LABELS: [&str; 2] = ["ai-train", "search"];
 
@@ -158,8 +158,8 @@ proptest! {
     #[test]
     fn every_change_is_found_once_and_is_real(old in model(), mut new in model(), kept in 0..5_usize) {
         new.lines.extend(old.lines.iter().take(kept).cloned());
-        let scope = CrawlerScope { crawlers: vec![crawler(), Crawler::named("Googlebot")] };
-        let changes = super::changes(&old.robots(), &new.robots(), &scope, &Prover::default());
+        let [before, after] = [&old, &new].map(|model| super::Preferences::of(&model.robots(), &crawler()));
+        let changes = super::differences(&before, &after, &Prover::default());
         let change_at = |label: usize, url: &str| {
             let (before, after) = (old.answer(label, url), new.answer(label, url));
             let differs = before.map(|(no, _)| no) != after.map(|(no, _)| no);

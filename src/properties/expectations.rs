@@ -1,11 +1,12 @@
 use proptest::prelude::*;
 
-use super::{URLS, config, edited, glob_matches, naive_allows, robots, rules, seeded};
+use super::{URLS, config, glob_matches, naive_allows, robots, rules, seeded};
 use crate::Dialect;
-use crate::analysis::{Baselines, Evidence, Site, expect};
+use crate::checks::expectations::failures;
 use crate::config::Entry;
 use crate::finding::{Check, Diagnostic};
-use crate::review::{self, Gathered};
+use crate::site::{Evidence, Site};
+
 use crate::robots::Verdict;
 
 const ENTRY: &str = "/(a|b|/|\\?){0,2}(\\*(a|b|/)?)?";
@@ -36,47 +37,30 @@ fn examples(findings: &[Diagnostic], check: Check) -> Vec<&str> {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+#![proptest_config(seeded(300))]
 
-    #[test]
-    fn entry_patterns_agree_with_globset(entry in "/(a|b|\\*a|\\*b|\\{a,bz\\}|b/\\*\\*/a|a/b){0,3}") {
-        let theirs = globset::Glob::new(&entry).unwrap().compile_matcher();
-        let mut globs = Vec::new();
-        for alternative in Entry::expand(&entry, Verdict::Allowed, &[]).unwrap() {
-            crate::robots::pattern::entry_globs(&alternative, Dialect::Rfc9309, |glob| globs.push(glob.to_owned()));
-        }
-        for url in URLS.iter() {
-            prop_assert_eq!(globs.iter().any(|glob| crate::robots::pattern::matches(glob, url)), theirs.is_match(url), "{}", url);
-        }
+#[test]
+fn entry_patterns_agree_with_globset(entry in "/(a|b|\\*a|\\*b|\\{a,bz\\}|b/\\*\\*/a|a/b){0,3}") {
+    let theirs = globset::Glob::new(&entry).unwrap().compile_matcher();
+    let mut globs = Vec::new();
+    for alternative in Entry::expand(&entry, Verdict::Allowed, &[]).unwrap() {
+        crate::robots::pattern::entry_globs(&alternative, Dialect::Rfc9309, |glob| globs.push(glob.to_owned()));
     }
-
-    #[test]
-    fn an_entry_fails_exactly_when_a_url_breaks_it(rules in rules(5), entry in ENTRY, allow: bool) {
-        let (config, robots) = (config(&yaml(allow, &entry)).unwrap(), robots(&rules));
-        let site = Site::alone(&config, robots.clone()).unwrap();
-        let findings = expect::check(&site, &robots, &Evidence::default());
-        let breaks = |url: &str| speaks_of(&entry, allow, url) && naive_allows(&rules, url) != allow;
-        prop_assert!(examples(&findings, Check::ExpectationFailed).into_iter().all(breaks));
-        prop_assert!(!findings.is_empty() || !URLS.iter().any(|url| breaks(url)));
+    for url in URLS.iter() {
+        prop_assert_eq!(globs.iter().any(|glob| crate::robots::pattern::matches(glob, url)), theirs.is_match(url), "{}", url);
     }
+}
+
+#[test]
+fn an_entry_fails_exactly_when_a_url_breaks_it(rules in rules(5), entry in ENTRY, allow: bool) {
+    let (config, robots) = (config(&yaml(allow, &entry)).unwrap(), robots(&rules));
+    let site = Site::alone(&config, robots.clone()).unwrap();
+    let findings = failures(&site, &robots, &Evidence::default());
+    let breaks = |url: &str| speaks_of(&entry, allow, url) && naive_allows(&rules, url) != allow;
+    prop_assert!(examples(&findings, Check::ExpectationFailed).into_iter().all(breaks));
+    prop_assert!(!findings.is_empty() || !URLS.iter().any(|url| breaks(url)));
+}
 
 
 
-    #[test]
-    fn pasting_the_help_declares_every_change((old, new) in edited()) {
-        let review = |yaml: &str| {
-            let config = if yaml.is_empty() { Default::default() } else { config(yaml).unwrap() };
-            let site = Site::new(&config, robots(&new), Baselines::against(robots(&old))).unwrap();
-            review::check(&site, &Evidence::default(), Gathered::default()).diagnostics
-        };
-        let helps: Vec<String> = review("").into_iter().filter(|finding| finding.check == Check::UndeclaredChange).filter_map(|finding| finding.yaml).collect();
-        let under = |key: &str| {
-            let items: String = helps.iter().filter_map(|help| help.strip_prefix(key)).collect();
-            if items.is_empty() { items } else { format!("{key}{items}") }
-        };
-        let yaml = under("expect:\n") + &under("accept:\n");
-        for finding in review(&yaml) {
-            prop_assert!(![Check::UndeclaredChange, Check::ExpectationFailed].contains(&finding.check), "{}\n{}", finding.message, yaml);
-        }
-    }
 }

@@ -33,10 +33,13 @@ impl<'a> Region<'a> {
 
     /// The URLs that the glob at `rank` wins.
     pub fn won_by(policy: &'a Policy, rank: usize) -> Self {
-        Self {
-            globs: vec![policy.index().glob(rank)],
-            exclusions: vec![Exclusion::Indexed { index: policy.index(), limit: rank, chosen: &every }],
-        }
+        Self::matching(policy.index().glob(rank)).without_first(policy.index(), rank)
+    }
+
+    /// Leaves out the globs of `index` that are numbered under `limit`.
+    pub fn without_first(mut self, index: &'a GlobIndex, limit: usize) -> Self {
+        self.exclusions.push(Exclusion::Indexed { index, limit, chosen: &every });
+        self
     }
 
     pub fn within(mut self, glob: &'a str) -> Self {
@@ -55,7 +58,8 @@ impl<'a> Region<'a> {
         self
     }
 
-    pub(super) fn globs(&self) -> &[&'a str] {
+    /// Each of these matches every URL of the region.
+    pub fn globs(&self) -> &[&'a str] {
         &self.globs
     }
 

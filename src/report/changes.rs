@@ -2,9 +2,10 @@
 
 use super::options::{self, BOLD, DIM, ERROR, GREEN, NOTE, RED, TextOptions};
 use super::{safe, text_diff};
-use crate::analysis::{ChangeRow, Comparison, DecidingRule, Impact, LineEdit};
+use crate::checks::phrases;
 use crate::common::grouping;
-use crate::common::words::{count, number, shortened};
+use crate::common::words::{code, count, number, shortened};
+use crate::gate::{ChangeRow, Comparison, DecidingLine, Impact, LineEdit};
 use crate::robots::Verdict;
 
 /// A table has room for more names than a message.
@@ -31,17 +32,17 @@ pub fn text(comparison: &Comparison, whom: &str, options: TextOptions) -> String
 /// One line for each change.
 pub fn concise(comparison: &Comparison, whom: &str) -> String {
     let (change_rows, mut lines) = (comparison.change_rows(), Vec::new());
-    for row @ ChangeRow { change, crawlers, .. } in &change_rows {
+    for row @ ChangeRow { change, verdict, crawlers, .. } in &change_rows {
         let cost = cost(comparison, row).map_or_else(String::new, |cost| format!("; {cost}"));
         lines.push(format!(
             "{} {} for {}: {}{cost}",
-            change.direction(),
+            direction(*verdict),
             change.example,
             crawlers.describe(MOST_NAMED),
             cause(row, str::to_owned)
         ));
     }
-    lines.extend(comparison.preferences.iter().map(ToString::to_string));
+    lines.extend(preferences(comparison));
     lines.extend(comparison.other_edits.iter().map(|edit| other_edit(edit, str::to_owned)));
     lines.push(verdict(comparison, &change_rows, whom));
     safe::lines(lines)
@@ -58,11 +59,11 @@ pub fn rows(comparison: &Comparison, change_rows: &[ChangeRow<'_>], options: Tex
         text.extend((total > lines.len()).then(|| format!("  {}", more(total - lines.len(), "more line"))));
         text
     };
-    let sections = grouping::by_key(change_rows, |&row| (row.change.verdict, &row.crawlers));
+    let sections = grouping::by_key(change_rows, |&row| (row.verdict, &row.crawlers));
     let (shown, hidden) = sections.split_at(sections.len().min(options.most(MOST_HEADINGS)));
     let mut blocks = Vec::new();
     for section in shown {
-        let direction = match section[0].change.verdict {
+        let direction = match section[0].verdict {
             Verdict::Allowed => options.paint(NOTE, "Newly allowed"),
             Verdict::Blocked => options.paint(ERROR, "Newly blocked"),
         };
@@ -75,10 +76,10 @@ pub fn rows(comparison: &Comparison, change_rows: &[ChangeRow<'_>], options: Tex
     if !hidden.is_empty() {
         blocks.push(more(hidden.iter().map(Vec::len).sum(), "more change"));
     }
-    let preferences: Vec<String> = comparison.preferences.iter().map(ToString::to_string).collect();
+
     let edits: Vec<String> =
         comparison.other_edits.iter().map(|edit| other_edit(edit, str::to_owned)).collect();
-    for (heading, all) in [("Preferences", preferences), ("Lines that change no verdict", edits)] {
+    for (heading, all) in [("Preferences", preferences(comparison)), ("Other lines", edits)] {
         if !all.is_empty() {
             let lines = all
                 .iter()
@@ -95,9 +96,7 @@ fn row_lines(comparison: &Comparison, rows: &[&ChangeRow<'_>], options: TextOpti
     let cell = |text: &str| safe::line(&shortened(text, LONGEST_CELL)).into_owned();
     let cells: Vec<Vec<String>> = rows
         .iter()
-        .map(|row| {
-            vec![cell(&row.change.example), cause(row, cell), cost(comparison, row).unwrap_or_default()]
-        })
+        .map(|row| vec![cell(&urls(row)), cause(row, cell), cost(comparison, row).unwrap_or_default()])
         .collect();
     let mut lines = options::columns(&cells, 40);
     for (line, cells) in
@@ -120,10 +119,10 @@ fn diff_line(line: &str, options: TextOptions) -> String {
 
 /// The deciding rules, each in the form that `quote` gives it.
 pub fn cause(&ChangeRow { change, more_lost, .. }: &ChangeRow<'_>, quote: impl Fn(&str) -> String) -> String {
-    let rule = |rule: &DecidingRule, age: &str| {
+    let rule = |rule: &DecidingLine, age: &str| {
         format!("{} ({age}line {})", quote(&rule.text), rule.place.line().unwrap_or(1))
     };
-    let rules = match (&change.old, &change.new) {
+    let rules = match (&change.lines.old, &change.lines.new) {
         (Some(old), Some(new)) if old.is_cause() && new.is_cause() => {
             format!("gains {}, loses {}", rule(new, ""), rule(old, "old "))
         }
@@ -143,7 +142,22 @@ pub fn other_edit(edit: &LineEdit, quote: impl Fn(&str) -> String) -> String {
 }
 
 pub fn cost(comparison: &Comparison, row: &ChangeRow<'_>) -> Option<String> {
-    row.change.cost?.describe(row.change.verdict, comparison.known, &row.change.crawlers[0])
+    phrases::cost_of(row.change, &comparison.known)
+}
+
+/// The URLs of a row, with a made-up one where their description leaves the reader guessing.
+pub fn urls(row: &ChangeRow<'_>) -> String {
+    let example =
+        phrases::needs_example(row.change).then(|| format!(", as {} would", code(&row.change.example)));
+    phrases::urls(row.change) + &example.unwrap_or_default()
+}
+
+pub fn preferences(comparison: &Comparison) -> Vec<String> {
+    comparison.preference_changes().map(|(change, shift)| phrases::preference(change, shift)).collect()
+}
+
+pub fn direction(now: Verdict) -> &'static str {
+    if now.allows() { "newly-allowed" } else { "newly-blocked" }
 }
 
 fn proviso(shares_section: bool) -> &'static str {
@@ -171,10 +185,13 @@ pub fn proofs(comparisons: &[&Comparison]) -> String {
 
 /// The total, in which each page counts once.
 pub fn impact(comparison: &Comparison) -> Option<String> {
-    let Impact { crawler, blocked, allowed, .. } = comparison.impact.as_ref()?;
-    let parts = [(Verdict::Blocked, blocked), (Verdict::Allowed, allowed)].into_iter();
+    let Impact { crawler, blocked, allowed, example, .. } = comparison.impact.as_ref()?;
+    let mut example = example.as_deref();
+    let hit = [(Verdict::Blocked, blocked), (Verdict::Allowed, allowed)]
+        .into_iter()
+        .filter(|(_, cost)| !cost.is_nothing());
     let parts: Vec<String> =
-        parts.filter_map(|(now, cost)| cost.describe(now, comparison.known, &crawler[0])).collect();
+        hit.filter_map(|(now, cost)| phrases::cost(cost, now, &comparison.known, example.take())).collect();
     Some(format!("For {crawler}, this {}.", parts.join(", and ")))
 }
 
@@ -188,11 +205,11 @@ pub fn counts(comparison: &Comparison, change_rows: &[ChangeRow<'_>], whom: &str
     if comparison.is_proved_equal() {
         return format!("No change. {}", proof(comparison, whom));
     }
-    let allowed = change_rows.iter().filter(|row| row.change.verdict.allows()).count();
+    let allowed = change_rows.iter().filter(|row| row.verdict.allows()).count();
     let kinds = [
         (change_rows.len() - allowed, "newly blocked"),
         (allowed, "newly allowed"),
-        (comparison.preferences.len(), "in preferences"),
+        (comparison.preference_changes().count(), "in preferences"),
         (comparison.undecided.len(), "undecided"),
     ];
     let kinds: Vec<String> = kinds
@@ -200,6 +217,6 @@ pub fn counts(comparison: &Comparison, change_rows: &[ChangeRow<'_>], whom: &str
         .filter(|(total, _)| *total > 0)
         .map(|(total, kind)| format!("{} {kind}", number(*total)))
         .collect();
-    let changes = count(change_rows.len() + comparison.preferences.len(), "change");
+    let changes = count(change_rows.len() + comparison.preference_changes().count(), "change");
     format!("{changes} from {} to {}: {}.", comparison.old.name, comparison.new.name, kinds.join(", "))
 }

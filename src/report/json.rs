@@ -1,13 +1,15 @@
 //! The JSON documents of `check`, `verify` and `diff`. Programs rely on these fields.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
-use super::{Job, Report, SiteFinding, safe, snippet, summary};
-use crate::analysis::{Comparison, DecidingRule, Status};
+use super::{Checked, Job, Report, SiteFinding, safe, snippet, summary};
+use crate::checks;
 use crate::common::side::Side;
 use crate::finding::{Diagnostic, Level};
-use crate::preferences::Statement;
-use crate::review::Checked;
+use crate::gate::{Comparison, DecidingLine, Status};
+use crate::preferences::Value;
 use crate::robots::crawlers::CrawlerList;
 
 pub const VERSION: u32 = 1;
@@ -55,8 +57,8 @@ struct JsonFinding<'a> {
     end_column: Option<usize>,
     crawlers: &'a CrawlerList,
     example: Option<&'a str>,
-    notes: &'a [String],
-    help: Option<&'a str>,
+    notes: Vec<String>,
+    help: Option<String>,
     replacement: Option<String>,
     yaml: Option<&'a str>,
     fix: Option<JsonFix<'a>>,
@@ -117,6 +119,9 @@ struct JsonChange<'a> {
     old_rule: Option<&'a str>,
     new_rule: Option<&'a str>,
     known_pages: Option<usize>,
+    /// The other known URLs, by kind.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    known_others: BTreeMap<&'static str, usize>,
     clicks: Option<usize>,
     requests: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -144,10 +149,11 @@ pub(super) fn check(report: &Report, findings: &[SiteFinding<'_>]) -> String {
 }
 
 pub fn diff(compared: &Comparison) -> String {
+    let undecided: Vec<Diagnostic> = compared.undecided.iter().map(checks::changes::undecided).collect();
     document(&DiffDocument {
         version: VERSION,
         comparison: comparison(compared, None),
-        undecided: compared.undecided.iter().map(finding).collect(),
+        undecided: undecided.iter().map(finding).collect(),
     })
 }
 
@@ -178,15 +184,15 @@ fn finding(diagnostic: &Diagnostic) -> JsonFinding<'_> {
         end_column: position.map(|at| at.end_column),
         crawlers: &diagnostic.crawlers,
         example: diagnostic.example.as_deref(),
-        notes: &diagnostic.notes,
-        help: diagnostic.help.as_deref(),
+        notes: diagnostic.all_notes(),
+        help: diagnostic.advice(),
         replacement: snippet::replacement(diagnostic),
-        yaml: diagnostic.yaml.as_deref(),
-        fix: diagnostic.fix.as_ref().map(|fix| JsonFix {
-            file: &diagnostic.file_of_fix().name,
-            safe: fix.safety == crate::finding::Safety::Safe,
-            edits: diagnostic
-                .fix_edits()
+        yaml: diagnostic.yaml(),
+        fix: diagnostic.cure.fix.as_ref().map(|fix| JsonFix {
+            file: &fix.file.name,
+            safe: fix.safety == Some(crate::finding::Safety::Safe),
+            edits: fix
+                .native_edits()
                 .into_iter()
                 .map(|edit| JsonEdit { start: edit.span.start, end: edit.span.end, text: edit.text })
                 .collect(),
@@ -195,18 +201,19 @@ fn finding(diagnostic: &Diagnostic) -> JsonFinding<'_> {
 }
 
 fn comparison(comparison: &Comparison, status: Option<fn(Status) -> &'static str>) -> JsonComparison<'_> {
-    let line = |side: &Option<DecidingRule>| side.as_ref().and_then(|side| side.place.line());
-    let changes = comparison.changes.iter().map(|change| JsonChange {
+    let line = |side: &Option<DecidingLine>| side.as_ref().and_then(|side| side.place.line());
+    let changes = comparison.verdict_changes().map(|(change, now)| JsonChange {
         crawlers: &change.crawlers,
-        direction: change.direction(),
+        direction: super::changes::direction(now),
         example: &change.example,
-        old_line: line(&change.old),
-        new_line: line(&change.new),
-        old_rule: change.old.as_ref().map(|side| side.text.as_str()),
-        new_rule: change.new.as_ref().map(|side| side.text.as_str()),
-        known_pages: change.cost.filter(|_| comparison.known.pages > 0).map(|cost| cost.pages),
-        clicks: change.cost.filter(|_| comparison.known.clicks > 0).map(|cost| cost.clicks),
-        requests: change.cost.filter(|_| comparison.known.requests > 0).map(|cost| cost.requests),
+        old_line: line(&change.lines.old),
+        new_line: line(&change.lines.new),
+        old_rule: change.lines.old.as_ref().map(|side| side.text.as_str()),
+        new_rule: change.lines.new.as_ref().map(|side| side.text.as_str()),
+        known_pages: (comparison.known.pages > 0).then_some(change.cost.pages),
+        known_others: change.cost.others.iter().map(|(kind, &total)| (kind.noun(), total)).collect(),
+        clicks: (comparison.known.clicks > 0).then_some(change.cost.clicks),
+        requests: (comparison.known_requests > 0).then_some(change.cost.request_count()),
         status: status.map(|name| name(change.status)),
     });
     let other_lines = comparison.other_edits.iter().map(|edit| OtherLine {
@@ -215,16 +222,15 @@ fn comparison(comparison: &Comparison, status: Option<fn(Status) -> &'static str
         group: edit.group.as_deref(),
         line: edit.place.line(),
     });
-    let line_of = |stated: &Option<Statement>| stated.as_ref().and_then(|stated| stated.place.line());
-    let signals = comparison.preferences.iter().map(|judged| JsonSignal {
-        crawlers: &judged.change.crawlers,
-        label: judged.change.label.name(),
-        old: judged.change.old.as_ref().map(|stated| stated.value.name()),
-        new: judged.change.new.as_ref().map(|stated| stated.value.name()),
-        example: &judged.change.example,
-        old_line: line_of(&judged.change.old),
-        new_line: line_of(&judged.change.new),
-        status: status.map(|name| name(judged.status)),
+    let signals = comparison.preference_changes().map(|(change, shift)| JsonSignal {
+        crawlers: &change.crawlers,
+        label: shift.label.name(),
+        old: shift.values.old.as_ref().map(Value::name),
+        new: shift.values.new.as_ref().map(Value::name),
+        example: &change.example,
+        old_line: line(&change.lines.old),
+        new_line: line(&change.lines.new),
+        status: status.map(|name| name(change.status)),
     });
     JsonComparison {
         signals: signals.collect(),

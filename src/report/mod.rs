@@ -12,13 +12,14 @@ mod options;
 pub mod safe;
 mod snippet;
 mod story;
+pub mod suggestions;
 mod summary;
 mod text;
 mod text_diff;
 pub mod verdicts;
 mod wrap;
 
-use std::cmp::Reverse;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
@@ -27,9 +28,35 @@ pub use ci::{Format, markdown};
 pub use options::{ERROR, TextOptions, WARNING};
 pub use snippet::render as annotated;
 
-use crate::analysis::Comparison;
+use crate::common::file::File;
+use crate::config::Config;
 use crate::finding::{Diagnostic, Level};
-use crate::review::Checked;
+use crate::gate::Comparison;
+use crate::robots::Robots;
+
+/// What a run found out about one site.
+#[derive(Debug, Default)]
+pub struct Checked {
+    pub file: Arc<File>,
+    pub config: Option<Arc<File>>,
+    /// The committed copy of a generated file, which CI can annotate.
+    pub snapshot: Option<Arc<File>>,
+    /// The name of the generated file, where `file` is its snapshot.
+    pub generated: Option<String>,
+    pub entries: usize,
+    pub pages: usize,
+    pub comparisons: Vec<Comparison>,
+    /// The URLs that `--offline` left out.
+    pub skipped: Vec<String>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Checked {
+    pub fn of(config: &Config, robots: &Robots) -> Self {
+        let entries = config.entries.len() + config.signals.len();
+        Self { file: robots.file().clone(), config: config.file.clone(), entries, ..Self::default() }
+    }
+}
 
 /// What a run did besides checking, or left undone.
 #[derive(Debug, Default)]
@@ -84,7 +111,7 @@ impl Report {
 
     /// The remarks and the last line, for a format that has no place for them.
     pub fn footer(&self, options: TextOptions) -> String {
-        safe::log(text::footer(self, &self.findings(), options))
+        safe::log(text::footer(self, &story::tell(self, &self.findings(), options).findings(), options))
     }
 
     pub fn diagnostics(&self) -> Vec<&Diagnostic> {
@@ -109,7 +136,7 @@ impl Report {
                 }
             }
         }
-        findings.sort_by_key(|finding| (Reverse(finding.diagnostic.level), finding.diagnostic.check));
+        findings.sort_by_key(|finding| finding.diagnostic.order());
         findings
     }
 }

@@ -60,28 +60,34 @@ pub fn render(diagnostic: &Diagnostic, options: TextOptions) -> String {
             excerpts => main.elements(excerpts),
         };
     }
-    main = main
-        .elements(diagnostic.notes.iter().map(|note| Title::NOTE.message(options.wrap(note, NOTE_INDENT))));
+    main = main.elements(
+        diagnostic.all_notes().into_iter().map(|note| Title::NOTE.message(options.wrap(&note, NOTE_INDENT))),
+    );
 
-    let mut shown: Vec<&Edit> = edits(diagnostic).filter(|_| diagnostic.new_lines.is_none()).collect();
+    let mut shown: Vec<(&File, &Edit)> = edits(diagnostic).collect();
     // The same rule in several groups has the same fix in each.
-    shown.dedup_by(|a, b| a.text == b.text && !a.span.is_empty());
-    let mut help = diagnostic.help.clone();
+    shown.dedup_by(|(_, a), (_, b)| a.text == b.text && !a.span.is_empty());
+    let mut help = diagnostic.cure.advice();
     if shown.len() > options.most(MOST_EDITS)
-        || shown.iter().any(|edit| edit.text.lines().count() > options.most(MOST_PATCH_LINES))
+        || shown.iter().any(|(_, edit)| edit.text.lines().count() > options.most(MOST_PATCH_LINES))
     {
         shown.clear();
-        help = help.map(|help| format!("{}; `--unsafe-fixes` makes the edits", help.trim_end_matches(':')));
+        help = help.map(|help| format!("{help}; `--verbose` shows the edits"));
     }
-    let patches: Vec<_> = shown.into_iter().map(|edit| patch(diagnostic.file_of_fix(), edit)).collect();
-    let groups = match help.as_deref().map(|help| options.wrap(help, NOTE_INDENT)) {
-        Some(help) if !patches.is_empty() => vec![main, Title::HELP.secondary_title(help).elements(patches)],
-        help => vec![main.elements(help.map(|help| Title::HELP.message(help)))],
+    let patches: Vec<_> = shown.into_iter().map(|(file, edit)| patch(file, edit)).collect();
+    let [help, if_meant] =
+        [help, diagnostic.if_meant_advice()].map(|help| help.map(|help| options.wrap(&help, NOTE_INDENT)));
+    let if_meant = if_meant.map(|help| Title::HELP.message(help));
+    let groups = match help {
+        Some(help) if !patches.is_empty() => {
+            vec![main, Title::HELP.secondary_title(help).elements(patches).elements(if_meant)]
+        }
+        help => vec![main.elements(help.map(|help| Title::HELP.message(help))).elements(if_meant)],
     };
     let renderer = if options.has_colour { Renderer::styled() } else { Renderer::plain() };
     let mut text = renderer.term_width(options.width.unwrap_or(140).clamp(40, 1000)).render(&groups) + "\n";
     // No gutter, so that it can be pasted as it stands.
-    if let Some(paste) = diagnostic.yaml.as_ref().or(diagnostic.new_lines.as_ref()) {
+    if let Some(paste) = diagnostic.yaml() {
         text.push('\n');
         text.extend(paste.lines().map(|line| options.paint(GREEN, safe::line(line)) + "\n"));
     }
@@ -170,9 +176,9 @@ fn shown(bytes: &[u8]) -> String {
 }
 
 /// The edits of a fix that are worth showing: on one short line, and visible.
-fn edits(diagnostic: &Diagnostic) -> impl Iterator<Item = &Edit> {
-    let file = diagnostic.file_of_fix();
-    diagnostic.fix.iter().flat_map(|fix| &fix.edits).filter(|edit| {
+fn edits(diagnostic: &Diagnostic) -> impl Iterator<Item = (&File, &Edit)> {
+    let all = diagnostic.cure.fix.iter().flat_map(|fix| fix.edits.iter().map(|edit| (&*fix.file, edit)));
+    all.filter(|(file, edit)| {
         let line = file.line_at(edit.span.start);
         !edit.text.is_empty()
             && line.len() <= AFTER
@@ -203,10 +209,7 @@ fn patch<'a>(file: &File, edit: &Edit) -> Snippet<'a, Patch<'a>> {
     Snippet::source(old + "\n\n").line_start(file.line_number(edit.span.start)).patch(patch)
 }
 
-/// What to write in place of the line or to add, for a format with no snippet.
+/// What to write in place of the line, for a format with no snippet.
 pub fn replacement(diagnostic: &Diagnostic) -> Option<String> {
-    diagnostic
-        .new_lines
-        .clone()
-        .or_else(|| Some(edited_line(diagnostic.file_of_fix(), edits(diagnostic).next()?)))
+    edits(diagnostic).next().map(|(file, edit)| edited_line(file, edit))
 }

@@ -1,9 +1,8 @@
 //! Says what was checked and against what, so that a pass is never vague.
 
-use super::{Job, Report, SiteFinding};
+use super::{Checked, Job, Report, SiteFinding};
 use crate::common::words::{count, list};
 use crate::finding::Level;
-use crate::review::Checked;
 
 /// With more sites than this, the last line gives totals.
 const MOST_NAMED: usize = 3;
@@ -71,5 +70,9 @@ fn site_scope(site: &Checked, job: Job) -> String {
     } else {
         format!(" (offline, so {} skipped)", list(&site.skipped, 3))
     };
-    format!("{} with {}, against {against}{offline}", site.file.name, list(&with, 2))
+    format!(
+        "{} with {}, against {against}{offline}",
+        site.generated.as_ref().unwrap_or(&site.file.name),
+        list(&with, 2)
+    )
 }

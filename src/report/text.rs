@@ -2,8 +2,9 @@
 
 use super::options::{BOLD, DIM, TextOptions};
 use super::{Report, SiteFinding, changes, safe, snippet, story, summary};
-use crate::analysis::{Comparison, Status};
-use crate::common::words::{count, number};
+use crate::gate::{Comparison, Status};
+
+use crate::common::words::number;
 use crate::finding::{Check, Diagnostic, Level, Safety};
 
 /// Up to this many stories are all shown in full.
@@ -73,7 +74,7 @@ pub fn annotated(report: &Report, findings: &[SiteFinding<'_>], options: TextOpt
     }
     text += &outcomes(report, options);
     text.extend(stories.folded().map(|folded| format!("{folded} `--verbose` shows all.\n")));
-    safe::log(text + &footer(report, findings, options))
+    safe::log(text + &footer(report, &stories.findings(), options))
 }
 
 pub fn concise(report: &Report, findings: &[SiteFinding<'_>], options: TextOptions) -> String {
@@ -130,10 +131,10 @@ pub fn footer(report: &Report, findings: &[SiteFinding<'_>], options: TextOption
     let mut text = remarks(report, options);
     let is_fixable = |finding: &&SiteFinding<'_>| {
         finding.diagnostic.level > Level::Note
-            && finding.diagnostic.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Safe)
+            && finding.diagnostic.cure.fix.as_ref().is_some_and(|fix| fix.safety == Some(Safety::Safe))
     };
-    if let fixable @ 1.. = findings.iter().filter(is_fixable).count() {
-        text += &format!("`--fix` can mend {}.\n", count(fixable, "finding"));
+    if findings.iter().any(|finding| is_fixable(&finding)) {
+        text += "`--fix` can mend some of this.\n";
     }
     let worst = findings.first().map_or(Level::Note, |finding| finding.diagnostic.level);
     let hint = if !options.is_verbose && summary::total(findings, Level::Note) > 0 {

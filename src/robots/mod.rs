@@ -3,12 +3,14 @@
 mod cdn;
 mod compile;
 pub mod crawlers;
+mod directive;
 mod line;
 mod location;
 pub mod pattern;
 mod policy;
 mod reading;
 mod scope;
+mod segments;
 mod sniff;
 mod spelling;
 mod stray;
@@ -21,11 +23,13 @@ use foldhash::HashMap;
 
 pub use cdn::SECTION_NOTE;
 pub use compile::{Rule, normalise};
+pub use directive::Directive;
 pub use line::{GOOGLE_LINE_LIMIT, Key, Line};
 pub use location::{is_misnamed, robots_url};
 pub use policy::{Policy, RuleSet, allows, is_open_prefix, verdict_of};
 pub use reading::{Group, Named, READ_LIMIT, Reading, agent_tokens};
 pub use scope::{CrawlerScope, TooComplex};
+pub use segments::cuts_segment;
 pub use sniff::{foreign_format, is_utf16, template_marker};
 pub use spelling::{MAIN_DIRECTIVES, intended, meant_directive};
 pub use stray::{StrayKind, stray_syntax_in, stray_syntax_in_rule};

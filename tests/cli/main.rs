@@ -4,10 +4,13 @@
 mod accept;
 mod baselines;
 mod checks;
+mod crawl;
 mod diff;
 mod docs;
+mod editing;
 mod expectations;
 mod fixes;
+mod fleet;
 mod formats;
 mod gate;
 mod generated;
@@ -19,6 +22,7 @@ mod signals;
 mod sites;
 mod staged;
 mod stories;
+mod suggest;
 #[path = "../support/mod.rs"]
 mod support;
 mod traffic;

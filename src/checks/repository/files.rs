@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::checks::{misplaced, template};
+use crate::checks::lints::{misplaced, template};
 use crate::common::file::{File, Place};
 use crate::common::words::code;
 use crate::config::Config;

@@ -1,30 +1,39 @@
 //! `robotslint accept`.
 
-use std::path::{Path, PathBuf};
+use anyhow::{Result, anyhow, bail, ensure};
 
-use anyhow::{Context as _, Result, anyhow, bail, ensure};
-
+use super::config_writer::ConfigWriter;
 use super::evidence::Sources;
 use super::judge::{Terms, judge};
-use super::{init, snapshot};
-use crate::analysis::Baselines;
+use super::snapshot;
+use crate::checks::copies::have_same_lines;
 use crate::cli::args::{AcceptArgs, Global, SiteArgs};
 use crate::cli::context::Context;
+use crate::cli::io::Source;
 use crate::cli::settings::{Settings, quoted};
 use crate::cli::sites::{self, Presence, Target};
 use crate::common::words::{code, list};
-use crate::config::{self, Config, Directive, scalar};
+use crate::edit::accept::{Accepted, Request, accept};
+use crate::edit::cures::Shown;
 use crate::report::{acceptance, safe};
-use crate::review::Checked;
-use crate::review::accept::{Accepted, Request, accept};
-use crate::robots::{Provenance, Robots};
+use crate::robots::{Directive, Provenance, Robots};
+use crate::site::Baselines;
+
+/// What to change in one expectations file.
+struct Plan<'a> {
+    target: &'a Target,
+    writer: ConfigWriter<'a>,
+    accepted: Accepted,
+}
 
 pub fn run(cx: &Context, args: &AcceptArgs, global: &Global) -> Result<String> {
     let existing =
         SiteArgs { config: args.sites.config.clone().filter(|path| path.exists()), ..args.sites.clone() };
     let mut settings = Settings::new(&args.sources, &existing)?.with_baselines(&args.baselines, global)?;
-    // A branch's commits are judged one by one against HEAD, and all together against the live file.
-    let adds_head = settings.base.is_none() && settings.against.is_empty() && cx.workspace.is_repository();
+    // HEAD tells the author's edits from those that were made on the server.
+    let is_url = |source: &std::path::PathBuf| matches!(Source::parse(source), Ok(Source::Url(_)));
+    let sees_server = settings.against.is_empty() || settings.against.iter().any(is_url);
+    let adds_head = settings.base.is_none() && sees_server && cx.workspace.is_repository();
     if adds_head {
         settings.base = Some("HEAD".into());
     }
@@ -43,26 +52,26 @@ pub fn run(cx: &Context, args: &AcceptArgs, global: &Global) -> Result<String> {
         if !is_site_named && args.reason.is_some() {
             snapshot::refuse_vanished(target)?;
         }
-        let path = config_path(target, args, &plans)?;
-        let heading = target
-            .path()
-            .map(|robots| format!("robots: {}\n\n", scalar(&cx.workspace.path_from(&path, robots))));
+        let changed = plans.iter().filter(|plan| plan.accepted.config.is_some());
+        let taken = Vec::from_iter(changed.map(|plan| plan.writer.path.as_path()));
+        let writer = ConfigWriter::new(cx, target, args.sites.config.as_deref(), &taken)?;
         let request = Request {
             reason: args.reason.as_deref(),
             only: &only,
             prune: args.prune,
-            heading: heading.as_deref().unwrap_or_default(),
+            heading: &writer.heading,
         };
-        let runs = if adds_head { apart(target.baselines.clone()) } else { vec![target.baselines.clone()] };
+        // If the server has an earlier commit's file, all that came since is the branch's own.
+        let is_all_own = adds_head && !is_edited_on_server(cx, target)?;
+        let runs = if is_all_own { apart(target.baselines.clone()) } else { vec![target.baselines.clone()] };
         let accepted =
             accept(target.config(), &target.robots, &runs, &request).map_err(|why| anyhow!(why))?;
-        ensure!(
-            accepted.file.is_none() || heading.is_some() || target.config().file.is_some(),
-            "the source is no local file, so name the expectations file with --config"
-        );
-        plans.push(Plan { target, path, runs, accepted });
+        if accepted.config.is_some() {
+            writer.ensure_writable(cx)?;
+        }
+        plans.push(Plan { target, writer, accepted });
     }
-    let lines = || plans.iter().flat_map(|plan| &plan.accepted.added).flat_map(|item| &item.lines);
+    let lines = || plans.iter().flat_map(|plan| &plan.accepted.added).map(|signature| &signature.line);
     if let Some(unknown) =
         args.only.iter().find(|only| !lines().any(|line| Directive::of(&line.text) == Directive::of(only)))
     {
@@ -77,7 +86,7 @@ pub fn run(cx: &Context, args: &AcceptArgs, global: &Global) -> Result<String> {
         let names: Vec<&str> = skipped.iter().map(|target| target.name()).collect();
         let remark = format!("a hosted site is accepted only when --config names it: {}", list(&names, 4));
         let signs = |plan: &Plan<'_>| {
-            plan.accepted.file.is_some()
+            plan.accepted.config.is_some()
                 || args.reason.is_some() && snapshot::is_stale(plan.target).unwrap_or(true)
         };
         let example = quoted(first.config().name().as_ref());
@@ -93,17 +102,21 @@ pub fn run(cx: &Context, args: &AcceptArgs, global: &Global) -> Result<String> {
     for plan in &plans {
         // First, since it refuses what is no robots.txt, and nothing should be accepted for that.
         let snapshot = if args.reason.is_some() { snapshot::refresh(cx, plan.target)? } else { None };
-        plan.write(cx)?;
-        output.extend(acceptance::account(
-            &plan.accepted,
-            &plan.outcome(&mut sources)?,
-            &plan.path.display().to_string(),
-        ));
+        let Plan { target, writer, accepted } = plan;
+        if let Some(amended) = &accepted.config {
+            writer.write(cx, amended)?;
+        }
+        // A check with the new entries shows what they hit, and what is still wrong.
+        let terms = Terms { shown: Shown::Nothing, ..Terms::default() };
+        let outcome =
+            judge(target, accepted.config.as_ref().unwrap_or(target.config()), &mut sources, terms)?;
+        let flags = selection.accept_flags(&settings, target);
+        output.extend(acceptance::account(accepted, &outcome, &writer.path.display().to_string(), &flags));
         output.extend(snapshot);
-        if plan.target.presence == Presence::Deleted && plan.accepted.file.is_some() {
+        if plan.target.presence == Presence::Deleted && plan.accepted.config.is_some() {
             output.push(format!(
                 "Delete {} once this change is merged, since its site has no file.",
-                plan.path.display()
+                writer.path.display()
             ));
         }
     }
@@ -140,70 +153,32 @@ fn apart(baselines: Baselines) -> Vec<Baselines> {
         .collect()
 }
 
-/// The site's expectations file, or a free name for a new one. It stays out of the folder that is served.
-fn config_path(target: &Target, args: &AcceptArgs, earlier: &[Plan<'_>]) -> Result<PathBuf> {
-    if let Some(path) = &target.config_file.path {
-        return Ok(path.clone());
-    }
-    let is_taken =
-        |path: &PathBuf| earlier.iter().any(|plan| plan.path == *path && plan.accepted.file.is_some());
-    if let Some(path) = &args.sites.config {
-        ensure!(
-            !is_taken(path),
-            "several files have changes, and each needs its own expectations file\nhelp: name one, with --config"
-        );
-        return Ok(path.clone());
-    }
-    let folder = target.path().and_then(Path::parent).unwrap_or(Path::new(""));
-    let words: Vec<_> = folder
+/// Whether a host serves a file that no commit up to HEAD had.
+fn is_edited_on_server(cx: &Context, target: &Target) -> Result<bool> {
+    let served = target
+        .baselines
+        .deployed
         .iter()
-        .map(|part| part.to_string_lossy())
-        .filter(|part| !part.starts_with(['.', '/']))
-        .collect();
-    let names = [
-        config::DEFAULT_NAME.to_owned(),
-        format!("robotslint.{}.yaml", if words.is_empty() { "site".into() } else { words.join("-") }),
-    ];
-    let is_free = |path: &PathBuf| !is_taken(path) && !path.exists() && !path.with_extension("yml").exists();
-    names
-        .map(PathBuf::from)
-        .into_iter()
-        .find(is_free)
-        .context("found no free name for a new expectations file\nhelp: name one with --config")
-}
-
-/// What to change in one expectations file.
-struct Plan<'a> {
-    target: &'a Target,
-    path: PathBuf,
-    runs: Vec<Baselines>,
-    accepted: Accepted,
-}
-
-impl Plan<'_> {
-    fn write(&self, cx: &Context) -> Result<()> {
-        let Some(new) = &self.accepted.file else { return Ok(()) };
-        let Some(old) = &self.target.config().file else {
-            return init::create(cx, &self.path, &new.text(0..new.bytes.len()));
-        };
-        ensure!(
-            cx.workspace.read_named(&self.path, config::SIZE_LIMIT)?.bytes == old.bytes,
-            "{} is not UTF-8, or was just edited",
-            old.name
-        );
-        cx.workspace.replace(&self.path, &new.bytes)
-    }
-
-    /// A check with the new entries, which shows what they hit and what is still wrong.
-    fn outcome(&self, sources: &mut Sources<'_>) -> Result<Checked> {
-        let amended = self.accepted.file.as_ref().and_then(|file| Config::parse(file).ok());
-        let baselines = self.runs.first().cloned().unwrap_or_default();
-        judge(
-            self.target,
-            amended.as_ref().unwrap_or(self.target.config()),
-            baselines,
-            sources,
-            Terms::default(),
-        )
-    }
+        .filter(|live| live.provenance() == Provenance::Served && !live.bytes().is_empty());
+    let mut unmatched: Vec<_> = served.collect();
+    let committed = target.config_file.snapshot_path().or_else(|| target.path().map(Into::into));
+    let workspace = &target.config_file.workspace;
+    let Some(path) =
+        committed.and_then(|path| workspace.repository_path(&path)).filter(|_| !unmatched.is_empty())
+    else {
+        return Ok(false);
+    };
+    cx.with_git(&workspace.root, |git| {
+        for commit in git.commits_touching(&path)? {
+            let Some(version) = git.read(&commit, &path)?.map(Robots::parse) else { continue };
+            let is_version = |live: &Robots| have_same_lines(live, &version);
+            unmatched.retain(|live| {
+                !is_version(live) && !live.without_section().is_some_and(|own| is_version(&own))
+            });
+            if unmatched.is_empty() {
+                break;
+            }
+        }
+        Ok(!unmatched.is_empty())
+    })
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use crate::checks::copies;
 use crate::checks::repository;
 use crate::cli::context::Context;
 use crate::cli::io::SIZE_LIMIT;
@@ -11,7 +12,6 @@ use crate::cli::readers::{self, Origin, ReadSummary};
 use crate::cli::sites::{Presence, StagedSource, Target, Tree};
 use crate::common::file::File;
 use crate::finding::Diagnostic;
-use crate::review::copies;
 use crate::robots::Robots;
 
 /// An index comes before the sitemaps that it lists. Next.js adds `.body`.

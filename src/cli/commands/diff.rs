@@ -3,11 +3,10 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 
 use super::outcome::Outcome;
 use super::{crawlers, known_urls};
-use crate::analysis::{Evidence, KnownPage, Observer, Pair};
 use crate::cli::args::{DiffArgs, DiffFormat};
 use crate::cli::context::Context;
 use crate::cli::io::Source;
@@ -15,10 +14,12 @@ use crate::cli::readers::{Origin, TrafficReading};
 use crate::cli::settings::Settings;
 use crate::cli::sites::{ConfigFile, Lookup, Tree};
 use crate::report::{changes, json, markdown};
-use crate::review;
 use crate::robots::CrawlerScope;
 use crate::robots::crawlers::STAR;
-use crate::site::traffic::{Request, Sender, UserAgents};
+use crate::site::pages::Pages;
+use crate::site::traffic::{Request, UserAgents};
+use crate::site::{Evidence, Observer, Pair};
+use crate::{checks, gate};
 
 pub fn run(cx: &Context, args: &DiffArgs) -> Result<Outcome> {
     let (mut old, new_source) = (Source::parse(&args.old)?, Source::parse(&args.new)?);
@@ -50,8 +51,8 @@ pub fn run(cx: &Context, args: &DiffArgs) -> Result<Outcome> {
     let scope = CrawlerScope { crawlers };
     let pair = Pair::as_served(old, new, None);
 
-    let evidence = evidence(cx, args, &origins, &pair, &scope, &UserAgents::new(&in_logs))?;
-    let comparison = review::diff(&pair, &scope, &evidence);
+    let evidence = evidence(cx, args, &origins, &pair, &UserAgents::new(&in_logs))?;
+    let comparison = gate::compare(&pair, &scope, &evidence);
 
     let whom = if names.is_empty() { "every crawler".into() } else { crate::common::words::list(&names, 4) };
     cx.console.print(match args.format {
@@ -60,11 +61,12 @@ pub fn run(cx: &Context, args: &DiffArgs) -> Result<Outcome> {
         DiffFormat::Json => json::diff(&comparison),
         DiffFormat::Markdown => markdown::diff(&comparison, &whom),
     })?;
-    match comparison.undecided.first() {
-        Some(undecided) if !comparison.has_changes() => bail!("{}", undecided.message),
-        undecided => undecided.into_iter().for_each(|undecided| cx.console.warn(&undecided.message)),
+    let has_changes = !comparison.differences.is_empty();
+    if let Some(undecided) = comparison.undecided.first().map(checks::changes::undecided) {
+        ensure!(has_changes, undecided.message);
+        cx.console.warn(&undecided.message);
     }
-    Ok(Outcome::failing_if(comparison.has_changes()))
+    Ok(Outcome::failing_if(has_changes))
 }
 
 /// The site's `urls`. The diff holds without them, so what cannot be found is only a warning.
@@ -104,22 +106,13 @@ fn evidence(
     args: &DiffArgs,
     origins: &[Origin],
     pair: &Pair,
-    scope: &CrawlerScope,
     agents: &UserAgents<'_>,
 ) -> Result<Evidence> {
     if origins.is_empty() {
         return Ok(Evidence::default());
     }
-    let (observer, mut remarks) =
-        (RefCell::new(Observer::of_changes(std::slice::from_ref(pair), scope)), Vec::new());
-    let mut see_request = |request: &Request<'_>| {
-        if let Some(page) = KnownPage::visited(request) {
-            observer.borrow_mut().see(page);
-        }
-        if let Sender::Crawler(crawler) = request.sender {
-            observer.borrow_mut().see_request(crawler, request.url);
-        }
-    };
+    let (observer, mut remarks) = (RefCell::new(Observer::new(&[], std::slice::from_ref(pair))), Vec::new());
+    let mut see_request = |request: &Request<'_>| observer.borrow_mut().see_request(request);
     for origin in origins {
         let traffic = TrafficReading { counts_clicks: true, agents, visit: &mut see_request };
         let outcome = known_urls::read(
@@ -130,7 +123,7 @@ fn evidence(
             Some(traffic),
             &mut remarks,
             &mut |url, facts| {
-                observer.borrow_mut().see(KnownPage { clicks: facts.clicks, ..KnownPage::at(url) });
+                observer.borrow_mut().see(url, facts);
             },
         );
         match outcome {
@@ -139,5 +132,5 @@ fn evidence(
         }
     }
     remarks.iter().for_each(|remark| cx.console.warn(remark));
-    Ok(observer.into_inner().evidence)
+    Ok(observer.into_inner().finish(Pages::default()))
 }

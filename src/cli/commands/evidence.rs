@@ -7,9 +7,7 @@ use anyhow::{Context as _, Result, bail};
 use foldhash::HashSet;
 use tempfile::NamedTempFile;
 
-use super::watch::Watch;
 use super::{builds, known_urls};
-use crate::analysis::{Evidence, Site};
 use crate::checks::repository;
 use crate::cli::console::Mistakes;
 use crate::cli::context::Context;
@@ -20,6 +18,7 @@ use crate::common::words::list;
 use crate::finding::Diagnostic;
 use crate::site::pages::Pages;
 use crate::site::traffic::{Request, UserAgents};
+use crate::site::{Evidence, Observer, Site};
 
 /// What one site's known URLs show.
 pub struct Known {
@@ -47,7 +46,7 @@ pub struct Sources<'a> {
 
 /// What has been read of one site so far.
 struct Intake<'a> {
-    watch: Watch<'a>,
+    observer: Observer<'a>,
     agents: UserAgents<'a>,
     pages: Pages,
     findings: Vec<Diagnostic>,
@@ -81,8 +80,12 @@ impl<'a> Sources<'a> {
     /// Every source of one site: `--urls`, then its `urls`, or else what lies beside its file.
     pub fn read(&mut self, target: &Target, site: &Site<'_>) -> Result<Known> {
         let agents = UserAgents::new(&site.scope.crawlers);
-        let mut intake =
-            Intake { watch: Watch::new(site), agents, pages: Pages::default(), findings: Vec::new() };
+        let mut intake = Intake {
+            observer: Observer::new(&site.config.live, &site.pairs),
+            agents,
+            pages: Pages::default(),
+            findings: Vec::new(),
+        };
         for origin in self.named.clone() {
             let summary = self.feed(&origin, &mut intake)?;
             if self.has_one_site {
@@ -98,12 +101,11 @@ impl<'a> Sources<'a> {
             } else if !self.is_optional {
                 bail!(Mistakes(vec![repository::unreadable_source(place, &why)]));
             }
-            intake.watch.has_gaps = true;
         }
         if self.named.is_empty() && target.config_file.path.is_none() {
             self.feed_neighbours(target, &mut intake);
         }
-        Ok(Known { evidence: intake.watch.finish(intake.pages), findings: intake.findings })
+        Ok(Known { evidence: intake.observer.finish(intake.pages), findings: intake.findings })
     }
 
     /// What could not be taken in, each said once.
@@ -120,10 +122,10 @@ impl<'a> Sources<'a> {
     }
 
     fn feed(&mut self, origin: &Origin, intake: &mut Intake<'_>) -> Result<ReadSummary> {
-        let watch = RefCell::new(&mut intake.watch);
-        let mut see_request = |request: &Request<'_>| watch.borrow_mut().see_request(request);
+        let observer = RefCell::new(&mut intake.observer);
+        let mut see_request = |request: &Request<'_>| observer.borrow_mut().see_request(request);
         let traffic = TrafficReading { counts_clicks: true, agents: &intake.agents, visit: &mut see_request };
-        let mut see = |url: &str, facts| watch.borrow_mut().see(url, facts);
+        let mut see = |url: &str, facts| observer.borrow_mut().see(url, facts);
         let pages = Some(&mut intake.pages);
         let summary = known_urls::read(
             self.cx,
@@ -134,9 +136,6 @@ impl<'a> Sources<'a> {
             &mut self.remarks,
             &mut see,
         )?;
-        // The hook leaves what it skips to CI, which then has the last word.
-        intake.watch.has_gaps |=
-            summary.skipped > 0 && self.tree.is_working_copy() || summary.unread_pages > 0;
         intake.findings.extend(builds::misplaced_files(self.cx, &summary));
         Ok(summary)
     }
@@ -177,12 +176,12 @@ impl<'a> Sources<'a> {
     }
 
     /// Reads what lies beside a file that has no expectations. Nobody asked for it, so nothing here fails the run.
-    fn feed_neighbours(&mut self, target: &Target, Intake { watch, pages, .. }: &mut Intake<'_>) {
+    fn feed_neighbours(&mut self, target: &Target, Intake { observer, pages, .. }: &mut Intake<'_>) {
         for origin in builds::neighbours(self.cx, self.tree, target) {
             // A folder may hold templates and private pages too, so only a sitemap's URLs are known pages.
             let mut see = |url: &str, facts: UrlFacts| {
                 if facts.is_submitted {
-                    watch.see(url, facts);
+                    observer.see(url, facts);
                 }
             };
             if let Err(error) =
@@ -190,7 +189,6 @@ impl<'a> Sources<'a> {
             {
                 self.remarks.push(format!("{error:#}"));
             }
-            watch.has_gaps = true;
         }
         pages.doubt_builds();
     }

@@ -1,25 +1,30 @@
-//! `--fix` and `--unsafe-fixes`: writes what the core mends.
+//! `--fix`, `--unsafe-fixes` and `--add-ignores`: writes what the core mends or sets aside.
 
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
 
+use super::config_writer::ConfigWriter;
 use super::evidence::Sources;
-use crate::analysis::{Evidence, Pair, Site};
+use super::judge;
 use crate::checks;
 use crate::cli::context::Context;
 use crate::cli::io::SIZE_LIMIT;
 use crate::cli::sites::{Presence, Target};
 use crate::common::words::count;
+use crate::config::Config;
+use crate::edit::fix::{FixSelection, fix};
+use crate::edit::ignores;
 use crate::finding::Safety;
+use crate::gate;
 use crate::report::Asides;
-use crate::review;
 use crate::robots::{CrawlerScope, Robots};
+use crate::site::{Evidence, Pair};
 
 pub fn apply(
     cx: &Context,
     targets: &mut [Target],
-    up_to: Safety,
+    selection: FixSelection<'_>,
     sources: &mut Sources<'_>,
     asides: &mut Asides,
 ) -> Result<()> {
@@ -34,12 +39,12 @@ pub fn apply(
             continue;
         }
         let path = target.path().with_context(|| format!("cannot fix {name}, which is not a local file"))?;
-        if !checks::is_plainly_robots_txt(before.file()) {
+        if !checks::lints::is_plainly_robots_txt(before.file()) {
             asides.remarks.push(format!("{name} is not plainly a robots.txt, so it is not fixed"));
             continue;
         }
-        let mut observe = |site: &Site<'_>| anyhow::Ok(sources.read(target, site)?.evidence);
-        let fixed = review::fix::fix(target.config(), before.file().clone(), up_to, &mut observe)?;
+        let evidence = sources.read(target, &judge::site(target, target.config())?)?.evidence;
+        let fixed = fix(target.config(), before.file().clone(), &evidence, selection)?;
         if fixed.file.bytes == before.file().bytes {
             continue;
         }
@@ -50,15 +55,39 @@ pub fn apply(
         cx.workspace.replace(path, &fixed.file.bytes)?;
         asides.remarks.push(format!("made {} in {name}", count(fixed.edits, "edit")));
         let after = Arc::new(Robots::new(fixed.file));
-        if up_to == Safety::Unsafe {
+        if selection.up_to == Safety::Unsafe {
             let scope = CrawlerScope::of(&[&before, &after], [])?;
             let comparison =
-                review::diff(&Pair::plain(before.clone(), after.clone()), &scope, &Evidence::default());
-            asides.fixes.extend(comparison.has_changes().then_some(comparison));
+                gate::compare(&Pair::plain(before.clone(), after.clone()), &scope, &Evidence::default());
+            asides.fixes.extend((!comparison.differences.is_empty()).then_some(comparison));
         }
         for target in targets.iter_mut().filter(|target| target.robots.file().name == *name) {
             target.robots = after.clone();
         }
     }
     Ok(())
+}
+
+/// Returns the site's expectations, if it added to them.
+pub fn add_ignores(
+    cx: &Context,
+    target: &Target,
+    sources: &mut Sources<'_>,
+    asides: &mut Asides,
+) -> Result<Option<Config>> {
+    if target.presence != Presence::Read {
+        return Ok(None);
+    }
+    let (site, writer) = (judge::site(target, target.config())?, ConfigWriter::new(cx, target, None, &[])?);
+    let evidence = sources.read(target, &site)?.evidence;
+    let Some(ignored) = ignores::add(&site, &evidence, &writer.heading).map_err(anyhow::Error::msg)? else {
+        return Ok(None);
+    };
+    writer.write(cx, &ignored.config)?;
+    asides.remarks.push(format!(
+        "set {} aside, under `ignore` in {}",
+        count(ignored.entries, "error"),
+        writer.path.display()
+    ));
+    Ok(Some(ignored.config))
 }

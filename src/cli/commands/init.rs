@@ -16,10 +16,10 @@ use crate::cli::io::{Git, SIZE_LIMIT, Source, shown};
 use crate::cli::settings::quoted;
 use crate::common::words::list;
 use crate::config::DEFAULT_NAME;
+use crate::edit::draft::{self, Hosting, Locations};
 use crate::prover::Prover;
 use crate::prover::access;
 use crate::report::safe;
-use crate::review::starter::{self, Hosting, Locations};
 use crate::robots::Robots;
 use crate::robots::crawlers::{Crawler, MAIN_SEARCH};
 use locate::{Home, Located, is_private};
@@ -98,7 +98,7 @@ fn set_up(cx: &Context, config: &Path, site: &Located, is_offline: bool) -> Resu
         urls: known.sources,
         build_command: site.project.as_ref().and_then(|project| project.framework.command),
     };
-    let yaml = starter::draft(&site.robots, &locations, &known.pages)?;
+    let yaml = draft::draft(&site.robots, &locations, &known.pages)?;
     match &snapshot {
         Some(snapshot) => create_with_snapshot(cx, config, &yaml, snapshot, &site.robots)?,
         None => create(cx, config, &yaml)?,
@@ -164,7 +164,7 @@ fn create_with_snapshot(cx: &Context, config: &Path, yaml: &str, path: &Path, ro
         }
         return Err(error);
     }
-    if let Some(sitemap) = starter::sitemap_urls(robots).iter().find(|url| is_private(url)) {
+    if let Some(sitemap) = draft::sitemap_urls(robots).iter().find(|url| is_private(url)) {
         cx.console.warn(&format!(
             "{} names the sitemap {}, as a development build often does; a snapshot must come from a production build",
             robots.file().name,

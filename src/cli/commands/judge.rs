@@ -1,56 +1,46 @@
 //! The one way from a site that was found to its findings.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 
 use super::evidence::Sources;
-use crate::analysis::{Baselines, Site};
+use crate::checks::Options;
 use crate::cli::sites::{Presence, Target};
 use crate::config::Config;
-use crate::finding::{Diagnostic, Level};
-use crate::review::{self, Checked, Gathered};
+use crate::edit::cures::Shown;
+use crate::finding::Diagnostic;
+use crate::pipeline;
+use crate::report::Checked;
+use crate::site::Site;
 
 /// What a run asks of each site's review.
 #[derive(Default)]
 pub struct Terms {
-    pub allow_changes: bool,
-    pub accept_flags: String,
+    pub options: Options,
+    pub shown: Shown,
     /// Findings that belong to no site, to be reported with this one.
     pub strays: Vec<Diagnostic>,
 }
 
-/// Reads the site's pages, reviews it, and lets the pages go. `config` and `baselines` are the target's own,
-/// except where `accept` tries new entries.
-pub fn judge(
-    target: &Target,
-    config: &Config,
-    baselines: Baselines,
-    sources: &mut Sources<'_>,
-    terms: Terms,
-) -> Result<Checked> {
-    let Terms { allow_changes, accept_flags, strays } = terms;
-    if target.presence == Presence::Unread {
-        let mut checked = unread(target, allow_changes);
-        checked.diagnostics.extend(strays);
-        return Ok(checked);
-    }
-    let site = Site::new(config, Arc::clone(&target.robots), baselines)?;
-    let known = sources.read(target, &site)?;
-    let findings = [target.findings.clone(), known.findings, strays].concat();
-    let gathered =
-        Gathered { findings, has_every_baseline: target.has_every_baseline(), allow_changes, accept_flags };
-    let checked = review::check(&site, &known.evidence, gathered);
-    Ok(Checked { skipped: target.skipped.clone(), snapshot: target.snapshot.clone(), ..checked })
+/// `config` is the target's own, unless the run has just added to it.
+pub fn site<'a>(target: &Target, config: &'a Config) -> Result<Site<'a>> {
+    Ok(Site {
+        snapshot: target.snapshot.clone(),
+        ..Site::new(config, target.robots.clone(), target.baselines.clone())?
+    })
 }
 
-/// A site whose file could not be fetched has only that to report.
-pub fn unread(target: &Target, allow_changes: bool) -> Checked {
-    let level = if allow_changes { Level::Warning } else { Level::Error };
-    Checked {
-        file: target.robots.file().clone(),
-        config: target.config().file.clone(),
-        diagnostics: target.findings.iter().map(|finding| finding.clone().level(level)).collect(),
-        ..Checked::default()
+/// Reads the site's pages, reviews it, and lets the pages go.
+pub fn judge(target: &Target, config: &Config, sources: &mut Sources<'_>, terms: Terms) -> Result<Checked> {
+    let (site, mut findings) = (site(target, config)?, [target.findings.clone(), terms.strays].concat());
+    if target.presence == Presence::Unread {
+        return Ok(pipeline::unread(&site, &terms.options, findings));
     }
+    let known = sources.read(target, &site)?;
+    findings.extend(known.findings);
+    Ok(Checked {
+        skipped: target.skipped.clone(),
+        snapshot: target.snapshot.as_ref().map(|snapshot| snapshot.file().clone()),
+        generated: target.generated.clone(),
+        ..pipeline::check(&site, &known.evidence, &terms.options, terms.shown, findings)
+    })
 }

@@ -1,8 +1,10 @@
-//! The commands: each reads its inputs, asks the analysis, and prints a report.
+//! The commands: each reads its inputs, asks the core, and prints a report.
 
 mod accept;
+pub mod block;
 mod builds;
 mod check;
+mod config_writer;
 mod crawlers;
 mod diff;
 mod evidence;
@@ -13,11 +15,12 @@ mod known_urls;
 mod outcome;
 mod publish;
 mod snapshot;
+pub mod suggest;
 mod test;
 mod test_stream;
+pub mod tidy;
 mod verify;
 mod visit;
-mod watch;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -61,7 +64,7 @@ fn dispatch(command: Command, global: &Global, console: Console) -> Result<Outco
     let text = match command {
         Command::Check(args) => {
             return check::run(
-                &context(&[&args.sources, &args.baselines.against, &args.urls])?,
+                &context(&[&args.sources, &args.baselines.against, &args.urls, args.crawl.as_slice()])?,
                 &args,
                 global,
             );
@@ -76,6 +79,9 @@ fn dispatch(command: Command, global: &Global, console: Console) -> Result<Outco
         Command::Accept(args) => {
             accept::run(&context(&[&args.sources, &args.baselines.against])?, &args, global)?
         }
+        Command::Block(args) => return block::run(&context(&[&args.named()])?, &args, global),
+        Command::Tidy(args) => return tidy::run(&context(&[&args.named()])?, &args),
+        Command::Suggest(args) => return suggest::run(&context(&[&args.named()])?, &args),
         Command::Snapshot(args) => {
             return snapshot::run(&context(&[&args.sources])?, &args).map(|()| Outcome::Clean);
         }

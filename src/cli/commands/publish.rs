@@ -8,8 +8,8 @@ use super::outcome::Outcome;
 use crate::cli::args::{OutputArgs, ReportFile};
 use crate::cli::console::Mistakes;
 use crate::cli::context::Context;
+use crate::report::Checked;
 use crate::report::{Format, Job, Report, TextOptions};
-use crate::review::Checked;
 
 /// Mistakes in an expectations file stay an error, but they reach the machine formats too.
 pub fn publish(cx: &Context, args: &OutputArgs, report: Result<Report>) -> Result<Outcome> {

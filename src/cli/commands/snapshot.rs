@@ -10,7 +10,7 @@ use crate::cli::context::Context;
 use crate::cli::io::SIZE_LIMIT;
 use crate::cli::settings::{Settings, quoted};
 use crate::cli::sites::{self, Presence, Target};
-use crate::finding::ACCEPT;
+use crate::finding::AcceptCommand;
 use crate::prover::Prover;
 use crate::prover::access;
 use crate::robots::Robots;
@@ -43,9 +43,12 @@ pub fn refuse_vanished(target: &Target) -> Result<()> {
         && target.read_snapshot()?.is_some_and(|old| !old.bytes().is_empty())
     {
         bail!(
-            "{} does not exist (status {status}), so its snapshot is left as it is\nhelp: if that is meant, run `{ACCEPT} --config {}`",
+            "{} does not exist (status {status}), so its snapshot is left as it is\nhelp: if that is meant, run `{}`",
             target.name(),
-            quoted(target.config().name().as_ref())
+            AcceptCommand {
+                flags: format!(" --config {}", quoted(target.config().name().as_ref())),
+                only: Vec::new()
+            }
         );
     }
     Ok(())
@@ -61,7 +64,7 @@ pub fn refresh(cx: &Context, target: &Target) -> Result<Option<String>> {
 /// A snapshot is stored data: it is written in one step, and only with what is plainly a robots.txt.
 pub fn write(cx: &Context, path: &Path, robots: &Robots) -> Result<String> {
     let (file, shown) = (robots.file(), path.display());
-    if let Some(fault) = checks::unfinished(file) {
+    if let Some(fault) = checks::lints::unfinished(file) {
         bail!("{shown} is left as it is, since {} is no robots.txt: {}", file.name, fault.message);
     }
     if path.symlink_metadata().is_err() {
@@ -75,7 +78,8 @@ pub fn write(cx: &Context, path: &Path, robots: &Robots) -> Result<String> {
         let reading = Robots::new(old.clone());
         let has_groups = !reading.reading(crate::robots::pattern::Dialect::Google).groups.is_empty();
         ensure!(
-            checks::is_plainly_robots_txt(&old) || has_groups && checks::unfinished(&old).is_none(),
+            checks::lints::is_plainly_robots_txt(&old)
+                || has_groups && checks::lints::unfinished(&old).is_none(),
             "{shown} is not a robots.txt, so it is not replaced\nhelp: name another file under `snapshot`, or delete this one"
         );
         cx.workspace.replace(path, &file.bytes)?;

@@ -10,6 +10,9 @@ use url::Url;
 use super::outcome::Outcome;
 use super::publish::publish;
 use super::{judge, visit};
+use crate::checks::Options;
+use crate::checks::verify::Served;
+use crate::checks::visit::{Visit, welcome_crawlers};
 use crate::cli::args::VerifyArgs;
 use crate::cli::context::Context;
 use crate::cli::io::{Live, shown, side_by_side};
@@ -17,8 +20,9 @@ use crate::cli::settings::{ConfigChoice, Settings};
 use crate::cli::sites::{self, Listing, Presence, Role, Target};
 use crate::common::words::{count, list};
 use crate::finding::Check;
+use crate::pipeline;
+use crate::report::Checked;
 use crate::report::{Asides, Job, Report};
-use crate::review::{self, Checked, Served, Visit};
 use crate::robots::robots_url;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
@@ -111,7 +115,7 @@ fn deployments(cx: &Context, args: &VerifyArgs, remarks: &mut Vec<String>) -> Re
             idle.push(target.config().name().to_owned());
             continue;
         }
-        if crate::checks::template(target.robots.file())
+        if crate::checks::lints::template(target.robots.file())
             .is_some_and(|found| !target.config().may_waive(found.check))
         {
             bail!("{} is a template\nhelp: name the built file with --source", target.robots.file().name);
@@ -153,17 +157,14 @@ impl Deployment {
         answers: &HashMap<Url, Live>,
     ) -> Result<Vec<visit::Plan<'_>>> {
         let target = &self.target;
-        let crawlers = if args.as_crawlers {
-            review::welcome_crawlers(target.config(), &target.robots)?
-        } else {
-            Vec::new()
-        };
+        let crawlers =
+            if args.as_crawlers { welcome_crawlers(target.config(), &target.robots)? } else { Vec::new() };
         if args.as_crawlers && crawlers.is_empty() {
             cx.console
                 .warn("--as-crawlers asks as each crawler for which must-allow lists `/`, and there is none");
         }
         let plan = |host| {
-            let sitemaps = crate::checks::sitemap_lines(answers[host].baseline().ok()?);
+            let sitemaps = crate::checks::lints::sitemap_lines(answers[host].baseline().ok()?);
             Some(visit::Plan { host, sitemaps, crawlers: crawlers.clone() })
         };
         Ok(self.urls.iter().filter_map(plan).collect())
@@ -178,7 +179,11 @@ impl Deployment {
     ) -> Result<Checked> {
         let Self { target, urls } = self;
         if target.presence == Presence::Unread {
-            return Ok(judge::unread(target, false));
+            return Ok(pipeline::unread(
+                &judge::site(target, target.config())?,
+                &Options::default(),
+                target.findings.clone(),
+            ));
         }
         let (mut findings, mut served, mut visits) =
             (target.findings.clone(), Vec::new(), visits.into_iter());
@@ -205,6 +210,6 @@ impl Deployment {
             };
             served.push(Served { robots: robots.clone(), instead, visit });
         }
-        Ok(review::verify(target.config(), &target.robots, served, findings)?)
+        Ok(pipeline::verify(target.config(), &target.robots, served, findings)?)
     }
 }

@@ -5,11 +5,11 @@ use std::collections::VecDeque;
 use foldhash::HashSet;
 use url::Url;
 
-use crate::checks::SitemapLine;
+use crate::checks::lints::SitemapLine;
+use crate::checks::visit::{Refusal, UnservedSitemap, Visit};
 use crate::cli::io::{FetchError, Fetched, Follow, Http, Options, Reach, shown, side_by_side};
 use crate::cli::readers::{self, Origin, SITEMAP_LIMIT};
 use crate::common::words::count;
-use crate::review::{Refusal, UnservedSitemap, Visit};
 use crate::robots::crawlers::Crawler;
 
 /// For each host, those that an index lists included.
@@ -71,7 +71,7 @@ impl Visitor<'_> {
     fn read_home(&mut self, home: &Url) -> Result<(), FetchError> {
         let unread = |why: &dyn ToString| FetchError::Refused(why.to_string());
         for document in readers::served_documents(home, &self.get_own(home)?).map_err(|why| unread(&why))? {
-            self.visit.pages.add_page(document).map_err(|why| unread(&why))?;
+            self.visit.evidence.pages.add_page(document).map_err(|why| unread(&why))?;
         }
         Ok(())
     }
@@ -105,7 +105,7 @@ impl Visitor<'_> {
             let listed = match self.get_own(&url) {
                 Ok(fetched) => {
                     let whole = Origin::Url(line.url.clone());
-                    readers::read_fetched_sitemap(&whole, &fetched.body, &mut self.visit.pages)
+                    readers::read_fetched_sitemap(&whole, &fetched.body, &mut self.visit.evidence.pages)
                 }
                 Err(FetchError::Refused(why)) => {
                     self.visit.remarks.push(format!("{} was not checked: {why}", shown(&url)));

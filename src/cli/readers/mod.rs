@@ -32,7 +32,8 @@ pub use page::{PAGE_LIMIT, load as load_page, served_documents};
 pub use sink::{Sink, is_url};
 
 use crate::cli::io::{Fetched, Http, Reach, Workspace, shown};
-use crate::site::pages::{Pages, UrlKind, is_html};
+pub use crate::site::UrlFacts;
+use crate::site::pages::{Pages, is_html};
 use stream::stream;
 
 /// The sitemap protocol's limit, unpacked.
@@ -69,25 +70,6 @@ pub struct BuildFolder {
     pub is_whole_site: bool,
     /// As [`SiteAddress::base_path`](crate::site::pages::SiteAddress).
     pub base_path: String,
-}
-
-/// What a source tells of a URL.
-#[derive(Clone, Copy, Debug)]
-pub struct UrlFacts {
-    pub kind: UrlKind,
-    /// Whether a source names it as a page, rather than a build holding it or a page linking to it.
-    pub is_listed: bool,
-    /// Whether the site asks crawlers to fetch it, in a sitemap or a feed.
-    pub is_submitted: bool,
-    /// From an export that has them.
-    pub clicks: usize,
-}
-
-/// A page in a plain list.
-impl Default for UrlFacts {
-    fn default() -> Self {
-        Self { kind: UrlKind::Page, is_listed: true, is_submitted: false, clicks: 0 }
-    }
 }
 
 /// The same URL may come several times.

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 
 use super::*;
 use crate::site::pages::Needs;
+use crate::site::pages::UrlKind;
 use crate::{Crawler, Robots};
 
 struct Outcome {

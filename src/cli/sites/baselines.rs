@@ -11,12 +11,13 @@ use super::find::find;
 use super::history::{FormerFile, History};
 use super::selection::Selection;
 use super::target::{Presence, Role, Target};
-use crate::analysis::{Version, weakening};
+use crate::checks::expectations;
 use crate::checks::repository;
 use crate::cli::context::Context;
 use crate::cli::io::{Live, Source, shown};
 use crate::cli::settings::Settings;
 use crate::robots::Robots;
+use crate::site::Version;
 
 /// The base decides which sites there are: it adds the deleted, and drops the unchanged.
 /// `prepare` sees each site before it is compared with anything.
@@ -102,7 +103,7 @@ fn add_base(cx: &Context, settings: &Settings, selection: &mut Selection, revisi
         }
     }
     for lost in lost_configs.iter().filter(|lost| lost.path.as_deref().is_some_and(is_searched)) {
-        selection.findings.extend(weakening::file_removed(&lost.config));
+        selection.findings.extend(expectations::file_removed(&lost.config));
     }
     for FormerFile { path, robots, orphaned_by } in former_files {
         let is_here = |site: &Target| {

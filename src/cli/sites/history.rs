@@ -11,13 +11,13 @@ use super::find::find_in;
 use super::selection::Selection;
 use super::target::{Presence, Target};
 use super::tree::Tree;
-use crate::analysis::Version;
 use crate::cli::console::Mistakes;
 use crate::cli::context::Context;
 use crate::cli::io::Workspace;
 use crate::cli::settings::Settings;
 use crate::common::file::File;
 use crate::robots::{Provenance, Robots, is_misnamed, template_marker};
+use crate::site::Version;
 
 /// One of today's sites, as the commit holds it.
 #[derive(Clone, Default)]

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 
 use super::target::{Presence, Role, Target};
 use super::tree::Tree;
-use crate::checks::BUILD_HELP;
+use crate::checks::lints::BUILD_HELP;
 use crate::cli::settings::Settings;
 use crate::common::words::list;
 use crate::finding::Diagnostic;

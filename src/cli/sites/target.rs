@@ -7,14 +7,14 @@ use anyhow::{Result, bail};
 use url::Url;
 
 use super::config_file::ConfigFile;
-use crate::analysis::Baselines;
+use crate::checks::copies;
 use crate::checks::{self, repository};
 use crate::cli::io::{Live, Source, shown};
 use crate::common::file::File;
 use crate::config::Config;
 use crate::finding::{Check, Diagnostic};
-use crate::review::copies;
 use crate::robots::{Robots, is_misnamed};
+use crate::site::Baselines;
 
 /// Why a file is checked.
 #[derive(Clone, PartialEq, Eq)]
@@ -44,7 +44,9 @@ pub struct Target {
     pub role: Role,
     pub presence: Presence,
     pub robots: Arc<Robots>,
-    pub snapshot: Option<Arc<File>>,
+    pub snapshot: Option<Arc<Robots>>,
+    /// The name of the generated file, where its snapshot is checked in its place.
+    pub generated: Option<String>,
     pub baselines: Baselines,
     /// Whether the base rightly lacks it: its folder is new, or this is its first snapshot.
     pub is_new: bool,
@@ -63,6 +65,7 @@ impl Target {
             presence: Presence::Read,
             robots,
             snapshot: None,
+            generated: None,
             baselines: Baselines::default(),
             is_new: false,
             skipped: Vec::new(),
@@ -90,7 +93,7 @@ impl Target {
         let (presence, robots, findings) = match answer {
             Live::File(robots, findings) => (Presence::Read, robots, findings.clone()),
             Live::Missing { robots, status } => (Presence::NotFound(*status), robots, Vec::new()),
-            Live::Page { robots, finding, .. } if checks::unreadable_form(robots.file()).is_some() => {
+            Live::Page { robots, finding, .. } if checks::lints::unreadable_form(robots.file()).is_some() => {
                 (Presence::Read, robots, vec![finding.clone()])
             }
             Live::Page { finding, .. } => return self.findings.push(repository::no_file_served(finding)),
@@ -152,7 +155,7 @@ impl Target {
         }
     }
 
-    /// Holds the file to its snapshot. Where the two have the same lines, the snapshot is checked in its
+    /// Reads the snapshot that the file is held to. Where the two have the same lines, the snapshot is checked in its
     /// place, so that findings land on a file that reviewers see.
     pub fn compare_with_snapshot(&mut self) -> Result<()> {
         let config = self.config_file.config.clone();
@@ -162,12 +165,11 @@ impl Target {
             self.findings.push(copies::snapshot_missing(config.place(&key.span), &key.value));
             return Ok(());
         };
-        let stale = copies::snapshot_stale(&config, &snapshot, &self.robots)?;
-        if stale.is_empty() && copies::have_same_lines(&snapshot, &self.robots) {
+        if copies::are_interchangeable(&config, &snapshot, &self.robots) {
+            self.generated = Some(self.name().to_owned());
             self.robots = snapshot.clone();
         }
-        self.findings.extend(stale);
-        self.snapshot = Some(snapshot.file().clone());
+        self.snapshot = Some(snapshot);
         Ok(())
     }
 }

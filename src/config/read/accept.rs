@@ -4,7 +4,8 @@ use super::{Reader, items};
 use crate::common::side::Side;
 use crate::common::words::code;
 use crate::config::yaml::Node;
-use crate::config::{Accept, Directive, Located, Selector, keys};
+use crate::config::{Accept, Located, Selector, keys};
+use crate::robots::Directive;
 use crate::robots::Key;
 
 const EXAMPLE: &str = "write lines of robots.txt, as in `removed: \"Disallow: /old/\"`";
@@ -30,7 +31,10 @@ impl Reader {
         for (side, lines) in [(Side::New, added), (Side::Old, removed)] {
             for Located { value, span } in self.texts(lines) {
                 let directive = Directive::of(&value);
-                if !directive.key.is_rule() && directive.key != Key::UserAgent && !directive.is_preference() {
+                if !directive.key.is_rule()
+                    && directive.key != Key::UserAgent
+                    && !crate::preferences::is_preference(&directive)
+                {
                     self.error(
                         &span,
                         format!("{} is no Allow, Disallow, User-agent or preference line", code(value)),

@@ -39,6 +39,7 @@ impl Reader {
                 "add paths under `must-allow` or `must-block`",
             );
         }
+        let item_start = node.pairs().first().map_or(node.span.start, |(key, _)| key.span.start);
         let set = self.crawler_set(crawlers);
         let except = self.except_list(except);
         let reason = reason.filter(|node| node.value != Value::Null);
@@ -72,6 +73,7 @@ impl Reader {
                     verdict,
                     text,
                     span,
+                    item_start,
                     set,
                     except,
                     reason: reason.clone(),
@@ -184,7 +186,13 @@ fn preference(label: &Node, value: &Node) -> Result<(Label, preferences::Value),
         });
         Mistake::new(format!("{} is no label of a preference", code(&name)), help)
     })?;
-    match label.value(&text) {
+    // YAML tools rewrite `no` as `false`.
+    let word = match text.as_str() {
+        "true" => "yes",
+        "false" => "no",
+        word => word,
+    };
+    match label.value(word) {
         Some(value) => Ok((label, value)),
         None => Err(Mistake::new(
             format!("{} is no value for {}", code(&text), code(&name)),

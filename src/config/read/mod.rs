@@ -9,10 +9,12 @@ use foldhash::HashMap;
 
 use super::keys::{self, Key};
 use super::yaml::{self, Node, Value};
-use super::{Config, Directive, Ignore, Located, Mistake, Selector};
+use super::{Config, CrawlStart, Ignore, Located, Mistake, Selector};
 use crate::common::file::{File, Span};
 use crate::common::words::{self, code};
-use crate::finding::{Check, Diagnostic, Level, Trait};
+use crate::common::yaml::List;
+use crate::finding::{Check, CheckFlag, Diagnostic, Level};
+use crate::robots::Directive;
 use crate::robots::pattern;
 use crate::robots::robots_url;
 
@@ -121,7 +123,7 @@ impl Reader {
                 "delete it and run `robotslint init`",
             );
         }
-        let Some([robots, snapshot, live, urls, expect, accept, rules, ignore]) =
+        let Some([robots, snapshot, live, urls, crawl, expect, accept, rules, ignore]) =
             self.fields(root, &keys::ROOT)
         else {
             return;
@@ -144,15 +146,46 @@ impl Reader {
             }
         }
         self.config.urls = self.texts(urls);
+        self.config.crawl = crawl.and_then(|node| self.crawl(node));
         items(expect).iter().for_each(|item| self.expectation(item));
         items(accept).iter().for_each(|item| self.accept(item));
         items(rules).iter().for_each(|item| self.levels(item));
         items(ignore).iter().for_each(|item| _ = self.ignore(item));
-        for (key, list) in [("expect", expect), ("accept", accept), ("ignore", ignore)] {
+        for (key, list) in [(List::Expect, expect), (List::Accept, accept), (List::Ignore, ignore)] {
             if let Some(list) = list {
                 self.config.list_starts.insert(key, list.items().first().unwrap_or(list).span.start);
             }
         }
+    }
+
+    fn crawl(&mut self, node: &Node) -> Option<Located<CrawlStart>> {
+        const HELP: &str = "write, for example, `crawl: {from: \"http://localhost:3000\", limit: 2000}`";
+        let [from, limit] = if let Value::Map(_) = node.value {
+            self.fields(node, &keys::CRAWL)?
+        } else {
+            [Some(node), None]
+        };
+        let from =
+            self.checked(&node.span, from.ok_or_else(|| Mistake::new("this crawl has no `from`", HELP)))?;
+        let Located { value: text, span } = self.text(from)?;
+        let url = url::Url::parse(&text).ok().filter(|_| pattern::is_absolute_url(&text));
+        let from =
+            self.checked(&span, url.ok_or_else(|| Mistake::new("a crawl starts at a full URL", HELP)))?;
+        let requests = limit.map_or(Some(CrawlStart::USUAL_LIMIT), |node| self.count(node))?;
+        if !(1..=CrawlStart::HIGHEST_LIMIT).contains(&requests) {
+            let message =
+                format!("the limit of a crawl is from 1 to {}", words::number(CrawlStart::HIGHEST_LIMIT));
+            self.error(&limit?.span, message, HELP);
+        }
+        Some(Located { value: CrawlStart { from, limit: requests }, span })
+    }
+
+    fn count(&mut self, node: &Node) -> Option<usize> {
+        let text = self.text(node)?.value;
+        let mistake = |_| {
+            Mistake::new(format!("{} is no whole number", code(&text)), "write digits alone, such as `2000`")
+        };
+        self.checked(&node.span, text.parse().map_err(mistake))
     }
 
     fn url(&mut self, text: &Located<String>) -> Option<url::Url> {
@@ -165,7 +198,7 @@ impl Reader {
         let check = Check::named(&name)
             .map_err(|help| Mistake::new(format!("there is no check named {}", code(&name)), help));
         let check = self.checked(&node.span, check)?;
-        if check.has(Trait::Mandatory) {
+        if check.has(CheckFlag::Mandatory) {
             let message = format!("`{}` cannot be lowered or ignored", check.name());
             self.error(&node.span, message, "it means that nothing was proved; mend its cause");
         }
@@ -183,20 +216,26 @@ impl Reader {
         for (key, value) in pairs {
             let (Some(check), name) = (self.check(key), value.key_name()) else { continue };
             let level = Level::ALL.into_iter().find(|level| level.name() == name);
-            if level.is_none() && name != "off" {
+            // YAML tools rewrite `off` as `false`.
+            if level.is_none() && !["off", "false"].contains(&name.as_str()) {
                 self.error(
                     &value.span,
                     format!("{} is no level", code(name)),
                     "write `error`, `warning`, `note` or `off`",
                 );
-            } else if self.config.levels.insert(check, level).is_some() {
+            } else if self
+                .config
+                .levels
+                .insert(check, Located { value: level, span: key.span.clone() })
+                .is_some()
+            {
                 self.error(&key.span, format!("`{}` is given twice", check.name()), "keep one");
             }
         }
     }
 
     fn ignore(&mut self, node: &Node) -> Option<()> {
-        let [rule, line, _] = self.fields(node, &keys::IGNORE)?;
+        let [rule, line, up_to, _] = self.fields(node, &keys::IGNORE)?;
         let Some(rule) = rule else {
             self.error(&node.span, "this entry names no check", "add one, as in `rule: overbroad-prefix`");
             return None;
@@ -213,8 +252,14 @@ impl Reader {
         }
         let span = line.as_ref().map_or(&rule.span, |line| &line.span).clone();
         let line = line.map(|line| Directive::of(&line.value));
-        self.config.ignores_by_line.insert((check, line.clone()), self.config.ignores.len());
-        self.config.ignores.push(Ignore { check, line, span });
+        let up_to = up_to.and_then(|node| self.count(node));
+        let reach = |up_to: Option<usize>| up_to.unwrap_or(usize::MAX);
+        let Config { ignores, ignores_by_line, .. } = &mut self.config;
+        ignores.push(Ignore { check, up_to, span });
+        let widest = ignores_by_line.entry((check, line)).or_insert(ignores.len() - 1);
+        if reach(up_to) >= reach(ignores[*widest].up_to) {
+            *widest = ignores.len() - 1;
+        }
         Some(())
     }
 }

@@ -83,7 +83,7 @@ impl WorkingCopy {
         if file.bytes.len() > READ_LIMIT {
             return Err(Refusal::TooLong(file.name.clone()));
         }
-        if !checks::is_plainly_robots_txt(file) {
+        if !checks::lints::is_plainly_robots_txt(file) {
             return Err(Refusal::NotRobotsTxt(file.name.clone()));
         }
         let spans = file::lines(&file.bytes, file.start()).map(|line| file.whole_line_at(line.start));

@@ -22,9 +22,12 @@ fn annotation(finding: SiteFinding<'_>) -> String {
     let mut message = full_text(diagnostic);
     // A cure that is cut short would not work, so a long one is left to the summary.
     if message.chars().count() > LONGEST_MESSAGE {
-        let brief =
-            crate::finding::Diagnostic { fix: None, yaml: None, new_lines: None, ..diagnostic.clone() };
-        message = full_text(&brief.note("the lines to paste are in the log"));
+        let brief = crate::finding::Diagnostic {
+            cure: Default::default(),
+            if_meant: Vec::new(),
+            ..diagnostic.clone()
+        };
+        message = full_text(&brief.note("the help is in the log"));
     }
     format!(
         "::{command} file={},line={},col={},endColumn={},title=robotslint ({})::{}\n",

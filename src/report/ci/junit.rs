@@ -4,8 +4,8 @@ use quick_xml::escape::escape;
 
 use super::full_text;
 use crate::finding::Level;
+use crate::report::Checked;
 use crate::report::{Report, SiteFinding, safe};
-use crate::review::Checked;
 
 pub fn render(report: &Report) -> String {
     let (mut suites, mut tests, mut failures) = (String::new(), 0, 0);

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 
 use super::{Report, SiteFinding, TextOptions, safe, snippet, text};
 use crate::common::file::{Place, Position};
-use crate::finding::Diagnostic;
+use crate::finding::{Diagnostic, Identity};
 
 /// A way to print a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -70,9 +70,9 @@ impl<'a> SiteFinding<'a> {
 /// The message, then its notes, help and YAML, for a format with no snippet.
 fn full_text(diagnostic: &Diagnostic) -> String {
     let mut lines = vec![safe::line(&diagnostic.message).into_owned()];
-    lines.extend(diagnostic.notes.iter().map(|note| format!("note: {}", safe::line(note))));
-    lines.extend(diagnostic.help.iter().map(|help| format!("help: {}", safe::line(help))));
-    for block in snippet::replacement(diagnostic).iter().chain(&diagnostic.yaml) {
+    lines.extend(diagnostic.all_notes().iter().map(|note| format!("note: {}", safe::line(note))));
+    lines.extend(diagnostic.advice().iter().map(|help| format!("help: {}", safe::line(help))));
+    for block in snippet::replacement(diagnostic).as_deref().into_iter().chain(diagnostic.yaml()) {
         lines.extend(block.lines().map(|line| safe::line(line).into_owned()));
     }
     lines.join("\n")
@@ -82,8 +82,9 @@ fn full_text(diagnostic: &Diagnostic) -> String {
 fn fingerprints(findings: &[SiteFinding<'_>]) -> Vec<String> {
     let mut occurrences: HashMap<String, usize> = HashMap::default();
     let fingerprint = |finding: &SiteFinding<'_>| {
-        let identity =
-            [finding.diagnostic.check.name(), finding.anchor().0, &finding.diagnostic.message].join("\0");
+        let Identity { check, cause, subject } = finding.diagnostic.identity();
+        let line = cause.map_or_default(|line| format!("{}:{}", line.key.name(), line.value));
+        let identity = [check.name(), finding.anchor().0, &line, &subject].join("\0");
         let occurrence = *occurrences.entry(identity.clone()).and_modify(|seen| *seen += 1).or_default();
         let digest =
             ring::digest::digest(&ring::digest::SHA256, format!("{identity}\0{occurrence}").as_bytes());

@@ -7,10 +7,37 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::cure::narrowest_allows;
-use super::{BlockedNeed, Kind, Needs, Role};
+use super::{BlockedNeed, Kind, Needs, Role, UrlKind};
 use crate::common::grouping;
 use crate::robots::crawlers::Crawler;
 use crate::robots::{Policy, Robots, Rule};
+
+/// Cloudflare and Shopify block their own scripts there on purpose.
+const PLATFORM_FOLDERS: [&str; 3] = ["/cdn-cgi/", "/cdn/wpm/", "/checkouts/"];
+
+/// How much a blocked need weighs. The worst comes last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    PlatformScript,
+    /// Every baseline blocks it too, or there is none.
+    Standing,
+    New,
+    /// A script or a stylesheet, whenever it came to be blocked.
+    Code,
+}
+
+impl Severity {
+    fn of(need: &BlockedNeed<'_>, is_new: bool) -> Self {
+        match need.kind.url_kind(need.path) {
+            UrlKind::Script if PLATFORM_FOLDERS.iter().any(|folder| need.path.starts_with(folder)) => {
+                Self::PlatformScript
+            }
+            UrlKind::Script | UrlKind::Stylesheet => Self::Code,
+            _ if is_new => Self::New,
+            _ => Self::Standing,
+        }
+    }
+}
 
 /// What one rule blocks of the URLs that have one role.
 #[derive(Debug)]
@@ -19,10 +46,9 @@ pub struct Blockage<'a> {
     pub rule: Rule,
     /// The best known first.
     pub crawlers: Vec<Crawler>,
-    /// The need to show: a new one if there is any, and of those the one that most pages have.
+    /// The need to show: of the gravest, the one that most pages have.
     pub worst: BlockedNeed<'a>,
-    /// Whether some baseline does not block `worst`.
-    pub is_new: bool,
+    pub severity: Severity,
     /// Each once.
     pub paths: Vec<&'a str>,
     /// That of `rule`.
@@ -60,13 +86,13 @@ pub fn blockages<'a>(needs: &Needs<'a>, robots: &Robots, baselines: &[Vec<&Robot
             .collect();
         for need in blocked {
             let is_new = blocked_before.iter().any(|before| !before.contains(&(need.kind, need.path)));
-            let role = need.kind.role();
+            let (role, severity) = (need.kind.role(), Severity::of(&need, is_new));
             let blockage = by_rule.entry((role, need.rule.span.start)).or_insert_with(|| Blockage {
                 role,
                 rule: need.rule.clone(),
                 crawlers: Vec::new(),
                 worst: need.clone(),
-                is_new,
+                severity,
                 paths: Vec::new(),
                 policy: robots.policy(&class[0]),
             });
@@ -74,9 +100,9 @@ pub fn blockages<'a>(needs: &Needs<'a>, robots: &Robots, baselines: &[Vec<&Robot
                 blockage.crawlers.extend(class.iter().cloned());
             }
             blockage.paths.push(need.path);
-            let weight = |is_new: bool, need: &BlockedNeed<'_>| (is_new, need.pages, Reverse(need.kind));
-            if weight(is_new, &need) > weight(blockage.is_new, &blockage.worst) {
-                (blockage.worst, blockage.is_new) = (need, is_new);
+            let weight = |severity, need: &BlockedNeed<'_>| (severity, need.pages, Reverse(need.kind));
+            if weight(severity, &need) > weight(blockage.severity, &blockage.worst) {
+                (blockage.worst, blockage.severity) = (need, severity);
             }
         }
     }
@@ -93,7 +119,7 @@ mod tests {
     use super::*;
     use crate::site::pages::{Document, Pages};
 
-    /// The role, the worst path, whether it is new, and the number of paths.
+    /// The role, the worst path, its severity, and the number of paths.
     fn found(new: &str, old: &[&str]) -> Vec<String> {
         let mut pages = Pages::default();
         let home = "<script src=/x/a.js></script><img src=/x/b/i><meta name=og:image content=/x/card>";
@@ -103,22 +129,23 @@ mod tests {
         let parse = |rules: &str| Robots::parse(format!("User-agent: *\n{rules}"));
         let old: Vec<Robots> = old.iter().map(|rules| parse(rules)).collect();
         let baselines: Vec<Vec<&Robots>> = old.iter().map(|file| vec![file]).collect();
-        let describe =
-            |it: &Blockage<'_>| format!("{:?} {} {} {}", it.role, it.worst.path, it.is_new, it.paths.len());
+        let describe = |it: &Blockage<'_>| {
+            format!("{:?} {} {:?} {}", it.role, it.worst.path, it.severity, it.paths.len())
+        };
         blockages(&Needs::of(&pages, &[]), &parse(new), &baselines).iter().map(describe).collect()
     }
 
     #[test]
     fn a_rule_has_one_blockage_for_each_role() {
-        assert_eq!(found("Disallow: /x/", &[]), ["Asset /x/a.js false 2", "Preview /x/card false 1"]);
+        assert_eq!(found("Disallow: /x/", &[]), ["Asset /x/a.js Code 2", "Preview /x/card Standing 1"]);
     }
 
     #[test]
     fn a_need_is_new_if_any_baseline_did_not_block_it() {
-        let rules = "Disallow: /x/\nAllow: /x/card";
-        assert_eq!(found(rules, &["Disallow: /x"]), ["Asset /x/a.js false 2"]);
-        assert_eq!(found(rules, &["Disallow: /x", "Disallow: /x/a"]), ["Asset /x/b/i true 2"]);
+        let rules = "Disallow: /x/b/";
+        assert_eq!(found(rules, &["Disallow: /x"]), ["Asset /x/b/i Standing 1"]);
+        assert_eq!(found(rules, &["Disallow: /x", "Disallow: /x/a"]), ["Asset /x/b/i New 1"]);
         // No page that could be fetched needed it then.
-        assert_eq!(found(rules, &["Disallow: /"]), ["Asset /x/a.js true 2"]);
+        assert_eq!(found(rules, &["Disallow: /"]), ["Asset /x/b/i New 1"]);
     }
 }

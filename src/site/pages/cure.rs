@@ -17,9 +17,12 @@ const MOST_LINES: usize = 8;
 /// `None` if that takes too many, or leaves nothing of the rule. The cure is then to remove it.
 pub fn narrowest_allows(policy: &Policy, rule: &Rule, urls: &[&str]) -> Option<Vec<String>> {
     let blocking = policy.pattern(rule);
-    let exact: BTreeSet<Opening<'_>> = urls.iter().map(|url| Opening::of(url)).collect();
-    let patterns =
-        if exact.len() <= MOST_EXACT { exact.iter().map(Opening::pattern).collect() } else { shared(&exact) };
+    let openings: BTreeSet<Opening<'_>> = urls.iter().map(|url| Opening::of(url)).collect();
+    let is_few = openings.len() <= MOST_EXACT;
+    let (exact, others): (Vec<_>, Vec<_>) =
+        openings.iter().partition(|opening| is_few && opening.is_lasting());
+    let mut patterns: Vec<String> = exact.into_iter().map(Opening::pattern).collect();
+    patterns.extend(shared(others));
     if patterns.len() > MOST_LINES || patterns.iter().any(|allow| covers(allow, blocking)) {
         return None;
     }
@@ -52,6 +55,16 @@ impl<'a> Opening<'a> {
         format!("{}{}", self.path, self.end)
     }
 
+    /// Whether the next build will have this path too.
+    fn is_lasting(&self) -> bool {
+        let stem = self
+            .path
+            .rsplit_once('.')
+            .filter(|_| self.ending().is_some())
+            .map_or(self.path, |(stem, _)| stem);
+        stem.split('/').all(is_lasting_name)
+    }
+
     /// What ends the pattern for all files of its type, such as `.css$`.
     fn ending(&self) -> Option<String> {
         let (_, extension) = self.path.rsplit_once('.')?;
@@ -61,30 +74,50 @@ impl<'a> Opening<'a> {
     }
 }
 
-/// One pattern for each file type, under the deepest folder that holds all its files.
-fn shared(openings: &BTreeSet<Opening<'_>>) -> Vec<String> {
+/// Whether a name is one plain word. Any other may hold a content hash or a version.
+fn is_lasting_name(name: &str) -> bool {
+    const SHORTEST_HASH: usize = 7;
+    let is_word = |word: &str| {
+        word.bytes().all(|byte| byte.is_ascii_lowercase())
+            && !(word.len() >= SHORTEST_HASH && word.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    };
+    // A hash of letters alone is told by its place, after a separator.
+    let mut words = name.trim_start_matches(['_', '.']).split(['-', '_', '.']);
+    words.next().is_some_and(is_word) && words.all(|word| is_word(word) && word.len() != 8)
+}
+
+/// One pattern for each file type, under the deepest lasting folder that holds all its files.
+fn shared(openings: Vec<&Opening<'_>>) -> Vec<String> {
     let mut by_ending: BTreeMap<Option<String>, Vec<&Opening<'_>>> = BTreeMap::new();
     for opening in openings {
         by_ending.entry(opening.ending()).or_default().push(opening);
     }
     let mut patterns = Vec::new();
     for (ending, alike) in by_ending {
-        match ending {
-            Some(ending) if alike.len() > 1 => patterns.push(format!("{}*{ending}", common_folder(&alike))),
-            None if alike.len() > MOST_EXACT => patterns.push(common_folder(&alike).to_owned()),
-            _ => patterns.extend(alike.iter().map(|opening| opening.pattern())),
+        let most_exact = if ending.is_some() { 1 } else { MOST_EXACT };
+        if alike.len() <= most_exact && alike.iter().all(|opening| opening.is_lasting()) {
+            patterns.extend(alike.iter().map(|opening| opening.pattern()));
+        } else {
+            patterns.push(
+                common_folder(&alike).to_owned() + &ending.map_or_default(|ending| format!("*{ending}")),
+            );
         }
     }
     patterns
 }
 
 fn common_folder<'a>(openings: &[&Opening<'a>]) -> &'a str {
-    let mut folder = openings[0].path;
-    while !folder.ends_with('/') || !openings.iter().all(|opening| opening.path.starts_with(folder)) {
-        let Some(slash) = folder[..folder.len() - 1].rfind('/') else { return "/" };
-        folder = &folder[..=slash];
+    let (path, mut end) = (openings[0].path, 1);
+    for name in path[1..].split_inclusive('/') {
+        let folder = &path[..end + name.len()];
+        if !name.strip_suffix('/').is_some_and(is_lasting_name)
+            || !openings.iter().all(|opening| opening.path.starts_with(folder))
+        {
+            break;
+        }
+        end = folder.len();
     }
-    folder
+    &path[..end]
 }
 
 /// Whether `allow` matches every URL that `blocking` does.
@@ -138,6 +171,20 @@ mod tests {
         ];
         for (disallow, urls, expected) in cases {
             assert_eq!(cure(disallow, urls).as_deref(), Some(expected));
+        }
+    }
+
+    #[test]
+    fn a_cure_names_no_hash_and_no_version() {
+        for (url, expected) in [
+            ("/b/site.8402523d.css", "/b/*.css$"),
+            ("/b/index-BxKqWzPa.js", "/b/*.js$"),
+            ("/b/index-qwertzui.js", "/b/*.js$"),
+            ("/b/static/Xy3kQ/_manifest.js", "/b/static/*.js$"),
+            ("/b/v1.2/app.js?v=3", "/b/*.js?"),
+            ("/b/main-menu.css", "/b/main-menu.css$"),
+        ] {
+            assert_eq!(cure("/b/", url).as_deref(), Some(expected));
         }
     }
 

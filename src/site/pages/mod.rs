@@ -19,7 +19,7 @@ mod noindex;
 mod reference;
 
 pub use address::SiteAddress;
-pub use blockage::{Blockage, blockages};
+pub use blockage::{Blockage, Severity, blockages};
 pub use collection::{Build, Pages};
 pub use document::{Document, Problem};
 pub use html::is_html;

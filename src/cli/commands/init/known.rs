@@ -12,7 +12,8 @@ use crate::cli::commands::known_urls;
 use crate::cli::context::Context;
 use crate::cli::io::{Git, shown};
 use crate::cli::readers::Origin;
-use crate::review::starter::{self, KnownPages, Needs, UrlSource};
+use crate::edit::draft::{self, KnownPages, Needs, UrlSource};
+use crate::site::pages::UrlKind;
 
 /// Every run of `check` fetches each again.
 const MOST_FETCHED: usize = 3;
@@ -23,12 +24,6 @@ const EXAMPLE_DOMAINS: [&str; 3] = ["example.com", "example.net", "example.org"]
 pub struct Inputs {
     pub sources: Vec<UrlSource>,
     pub pages: KnownPages,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Sitemap,
-    Folder,
 }
 
 pub fn find(cx: &Context, config: &Path, site: &Located, is_offline: bool) -> Inputs {
@@ -54,7 +49,7 @@ pub fn find(cx: &Context, config: &Path, site: &Located, is_offline: bool) -> In
 /// The Sitemap lines on the server's own origin. A local application names its production host there.
 fn sitemaps_served_with(site: &Located, server: &Url) -> Vec<Url> {
     let mut sitemaps = Vec::new();
-    for sitemap in starter::sitemap_urls(&site.robots) {
+    for sitemap in draft::sitemap_urls(&site.robots) {
         if is_private(server) || sitemap.origin() == server.origin() {
             let mut served = server.clone();
             served.set_path(sitemap.path());
@@ -67,7 +62,7 @@ fn sitemaps_served_with(site: &Located, server: &Url) -> Vec<Url> {
 
 /// A file on disk has no origin but the one that its first Sitemap line shows.
 fn deployed_sitemaps(site: &Located) -> Vec<Url> {
-    let mut sitemaps = starter::sitemap_urls(&site.robots);
+    let mut sitemaps = draft::sitemap_urls(&site.robots);
     let Some(first) = sitemaps.first().cloned() else { return sitemaps };
     let host = format!(".{}", first.host_str().unwrap_or_default());
     if is_private(&first) || EXAMPLE_DOMAINS.iter().any(|domain| host.ends_with(&format!(".{domain}"))) {
@@ -112,12 +107,12 @@ impl Collector<'_> {
         let needs = if matches!(site.home, Home::Build(_)) { Needs::Build } else { Needs::Nothing };
         let own = Folder { path: robots.parent().unwrap_or(robots).to_owned(), needs };
         let mut folders = page_folders(site, robots, &own).into_iter();
-        let pages = folders.find(|folder| self.take_path(&folder.path, Kind::Folder, folder.needs));
+        let pages = folders.find(|folder| self.take_path(&folder.path, folder.needs));
 
         for Folder { path: folder, needs } in [own].into_iter().chain(pages) {
             for path in SITEMAP_NAMES.iter().map(|name| folder.join(name)).filter(|path| path.is_file()) {
                 let needs = if self.cx.ask_git(&path, Git::is_ignored) { Needs::Build } else { needs };
-                if self.take_path(&path, Kind::Sitemap, needs) {
+                if self.take_path(&path, needs) {
                     return;
                 }
             }
@@ -125,11 +120,11 @@ impl Collector<'_> {
     }
 
     /// Whether it could be read with no network.
-    fn take_path(&mut self, path: &Path, kind: Kind, needs: Needs) -> bool {
+    fn take_path(&mut self, path: &Path, needs: Needs) -> bool {
         let Ok(real) = self.cx.workspace.of(self.config).confine(path) else { return false };
         let name = self.cx.workspace.path_from(self.config, path);
         let name = if name.is_empty() { ".".into() } else { name };
-        self.take(&Origin::Path(path.to_owned(), real), kind, UrlSource { name, needs }).is_ok()
+        self.take(&Origin::Path(path.to_owned(), real), UrlSource { name, needs }).is_ok()
     }
 
     fn fetch(&mut self, sitemaps: Vec<Url>) {
@@ -138,7 +133,7 @@ impl Collector<'_> {
             if self.known.sources.iter().any(|taken| taken.name == source.name) {
                 continue;
             }
-            if let Err(error) = self.take(&Origin::Url(url), Kind::Sitemap, source) {
+            if let Err(error) = self.take(&Origin::Url(url), source) {
                 self.cx.console.warn(&format!("left out of `urls`: {error:#}"));
             }
         }
@@ -156,12 +151,13 @@ impl Collector<'_> {
         }
     }
 
-    fn take(&mut self, origin: &Origin, kind: Kind, source: UrlSource) -> Result<()> {
+    fn take(&mut self, origin: &Origin, source: UrlSource) -> Result<()> {
         let mut pages = self.known.pages.clone();
         let is_offline = source.needs != Needs::Network;
-        let summary = known_urls::read_urls(self.cx, origin, is_offline, &mut |url, _| match kind {
-            Kind::Sitemap => pages.add_submitted(url),
-            Kind::Folder => pages.add(url),
+        let summary = known_urls::read_urls(self.cx, origin, is_offline, &mut |url, facts| {
+            if facts.is_listed || facts.kind == UrlKind::Page {
+                pages.add(url);
+            }
         })?;
         ensure!(summary.skipped == 0, "{} lists sitemaps that are not beside it", origin.name());
         self.known.pages = pages;

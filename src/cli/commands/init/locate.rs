@@ -76,7 +76,7 @@ pub fn is_private(url: &Url) -> bool {
 }
 
 fn off_disk(robots: Arc<Robots>, home: Home) -> Result<Located> {
-    if checks::template(robots.file()).is_some() {
+    if checks::lints::template(robots.file()).is_some() {
         return Err(nothing_found(std::slice::from_ref(&robots.file().name)));
     }
     Ok(Located { robots, home, project: None, variants: Vec::new() })
@@ -92,7 +92,9 @@ fn below(cx: &Context, folder: &Path) -> Result<Located> {
         files.retain(|path| !is_built(cx, &project_of(cx, folder, path), path));
     }
     let mut variants = sites::variants(folder)?;
-    variants.retain(|path| load(cx, path).is_ok_and(|robots| checks::is_plainly_robots_txt(robots.file())));
+    variants.retain(|path| {
+        load(cx, path).is_ok_and(|robots| checks::lints::is_plainly_robots_txt(robots.file()))
+    });
     let production: Vec<PathBuf> = variants.iter().filter(|path| is_for_production(path)).cloned().collect();
 
     let path = match (&files[..], &production[..]) {
@@ -181,9 +183,9 @@ fn is_generator(cx: &Context, path: &Path) -> bool {
         !Listing::among([path.to_owned()].into_iter(), &Excluded::default()).generators.is_empty();
     let has_front_matter =
         robots.bytes().starts_with(b"---") && project_of(cx, Path::new(""), path).is_known();
-    checks::template(robots.file()).is_some()
+    checks::lints::template(robots.file()).is_some()
         || has_front_matter
-        || is_named_so && !checks::is_plainly_robots_txt(robots.file())
+        || is_named_so && !checks::lints::is_plainly_robots_txt(robots.file())
 }
 
 fn is_for_production(variant: &Path) -> bool {

@@ -125,6 +125,24 @@ impl Git {
         Ok(self.run(&arguments)?.answer()?.map(|id| Revision(id.trim().to_owned())))
     }
 
+    /// The latest commits up to `HEAD` that changed the file at `path`, from the repository's root.
+    pub fn commits_touching(&mut self, path: &str) -> Result<Vec<Revision>> {
+        if self.resolve("HEAD")?.is_none() {
+            return Ok(Vec::new());
+        }
+        let ids = self
+            .run(&[
+                "rev-list",
+                "--max-count=200",
+                "--full-history",
+                "HEAD",
+                "--",
+                &format!(":(literal){path}"),
+            ])?
+            .output()?;
+        Ok(ids.lines().map(|id| Revision(id.to_owned())).collect())
+    }
+
     /// The commits that are being merged into `HEAD`.
     pub fn merge_heads(&self) -> Result<Vec<String>> {
         // Git runs the pre-merge-commit hook before it writes MERGE_HEAD, but names each head in a variable.

@@ -4,10 +4,10 @@ mod escape;
 mod page;
 mod tables;
 
-use crate::analysis::Comparison;
 use crate::common::grouping;
 use crate::common::words::{count, number};
-use crate::finding::{Diagnostic, Level, Trait};
+use crate::finding::{CheckFlag, Diagnostic, Level};
+use crate::gate::Comparison;
 use crate::report::story::{self, Stories};
 use crate::report::{Job, Report, SiteFinding, TextOptions, changes, snippet, summary, text_diff};
 use page::{CHANGES_END, FINDINGS_END, PAGE_END, Page};
@@ -38,12 +38,16 @@ pub(super) fn check(report: &Report, findings: &[SiteFinding<'_>], options: Text
     if !proof.is_empty() {
         page.add(CHANGES_END, &format!("\n{}\n", escape::message(&proof)));
     }
+    let stories = story::tell(report, findings, options);
     let scope = escape::message(&summary::scope(report));
-    page.add(FINDINGS_END, &format!("\n**robotslint {verdict}: {}.** {scope}.\n", summary::tally(findings)));
+    page.add(
+        FINDINGS_END,
+        &format!("\n**robotslint {verdict}: {}.** {scope}.\n", summary::tally(&stories.findings())),
+    );
     for remark in &report.asides.remarks {
         page.add(FINDINGS_END, &format!("\nNote: {}.\n", escape::message(remark)));
     }
-    list(&mut page, &story::tell(report, findings, options));
+    list(&mut page, &stories);
     report.comparisons().for_each(|comparison| folded_diff(&mut page, comparison));
     page.finish()
 }
@@ -62,17 +66,17 @@ fn headline(report: &Report, findings: &[SiteFinding<'_>]) -> String {
     // No count of pages shows this harm.
     let mut errors =
         findings.iter().map(|found| found.diagnostic).filter(|found| found.level == Level::Error);
-    if let Some(harm) = errors.next().filter(|worst| worst.check.has(Trait::HarmsPages)) {
+    if let Some(harm) = errors.next().filter(|worst| worst.check.has(CheckFlag::HarmsPages)) {
         return format!("{}.", harm.message);
     }
     let mut changed: Vec<&Comparison> = report
         .comparisons()
-        .filter(|comparison| report.job == Job::Check && comparison.has_changes())
+        .filter(|comparison| report.job == Job::Check && !comparison.differences.is_empty())
         .collect();
     changed.sort_by_key(|comparison| {
         std::cmp::Reverse((
-            comparison.changes.first().map(|change| change.status),
-            comparison.newly_blocked(),
+            comparison.differences.first().map(|change| change.status),
+            comparison.newly_blocked().rank(),
         ))
     });
     if let Some(consequence) = changed.first().and_then(|comparison| tables::consequence(comparison)) {
@@ -131,11 +135,12 @@ fn item(diagnostic: &Diagnostic) -> String {
     let mut text =
         format!("\n- **{}** at {place}: {}\n", diagnostic.check.name(), escape::message(&diagnostic.message));
     if diagnostic.level > Level::Note {
-        text.extend(diagnostic.notes.iter().map(|note| format!("  - Note: {}\n", escape::message(note))));
-        text.extend(diagnostic.help.iter().map(|help| format!("  - Help: {}\n", escape::message(help))));
+        text.extend(
+            diagnostic.all_notes().iter().map(|note| format!("  - Note: {}\n", escape::message(note))),
+        );
+        text.extend(diagnostic.advice().iter().map(|help| format!("  - Help: {}\n", escape::message(help))));
         let lines = snippet::replacement(diagnostic).map(|lines| escape::block("text", &lines));
-        for block in lines.into_iter().chain(diagnostic.yaml.as_ref().map(|yaml| escape::block("yaml", yaml)))
-        {
+        for block in lines.into_iter().chain(diagnostic.yaml().map(|yaml| escape::block("yaml", yaml))) {
             text.extend(block.lines().map(|line| format!("    {line}\n")));
         }
     }

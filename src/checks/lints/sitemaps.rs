@@ -1,0 +1,138 @@
+//! Sitemap lines that crawlers cannot follow.
+
+use url::{Host, Url};
+
+use super::Context;
+use crate::common::address::{self, Network};
+use crate::common::file::Place;
+use crate::common::words::{code, list};
+use crate::finding::{Check, Diagnostic, Safety};
+use crate::robots::crawlers::{Crawler, MAIN_SEARCH};
+use crate::robots::pattern::{self, Dialect};
+use crate::robots::{Key, Line, Robots};
+use crate::site::Site;
+use crate::site::pages::{Build, Needs};
+
+pub struct SitemapLine {
+    pub place: Place,
+    pub url: Url,
+}
+
+/// The Sitemap lines that hold a URL.
+pub fn sitemap_lines(robots: &Robots) -> Vec<SitemapLine> {
+    let read = |line: &Line| {
+        let value = robots.text(line.value.clone());
+        let url = Url::parse(&value).ok().filter(|_| pattern::is_absolute_url(&value))?;
+        Some(SitemapLine { place: robots.place(line.value.clone()), url })
+    };
+    robots
+        .reading(Dialect::Google)
+        .lines
+        .iter()
+        .filter(|line| line.key == Key::Sitemap)
+        .filter_map(read)
+        .collect()
+}
+
+/// A Sitemap value that is not one public URL.
+pub fn sitemap_invalid(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+    let value = cx.value_of(Key::Sitemap, line)?;
+    let is_private = |url: &Url| {
+        let is_bare_name = matches!(url.host(), Some(Host::Domain(name)) if !name.contains('.'));
+        (is_bare_name || address::evident_network(url).is_some_and(|network| network != Network::Public))
+            && !cx.site.config.is_live_host(url)
+    };
+    let has_second_url = value.split([' ', ',']).skip(1).any(pattern::is_absolute_url)
+        || pattern::split_url(&value).1.trim_start_matches('/').starts_with("http:");
+    let why = match Url::parse(&value) {
+        _ if value.is_empty() => "it is empty",
+        _ if !pattern::is_absolute_url(&value) => {
+            "it must be a full URL, starting with `https://` and the host name"
+        }
+        _ if has_second_url => "it holds a second URL",
+        Ok(url) if is_private(&url) => "its host is not on the public internet",
+        Ok(_) if pattern::split_url(&value).0 != Some("") => return None,
+        _ => "it is malformed",
+    };
+    let message = format!("crawlers cannot follow {}: {why}", code(cx.text(&line.span())));
+    Some(
+        cx.finding(Check::SitemapInvalid, &line.span(), message)
+            .help("write the sitemap's public URL, as in `Sitemap: https://www.example.com/sitemap.xml`, or remove the line"),
+    )
+}
+
+/// A sitemap that the rules keep from Googlebot.
+pub fn sitemap_blocked(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+    let value = cx.value_of(Key::Sitemap, line).filter(|value| pattern::is_absolute_url(value))?;
+    let (config, crawler) = (cx.site.config, Crawler::named(MAIN_SEARCH[0]));
+    let (policy, path) = (cx.robots.policy(&crawler), crawler.dialect().path(&value));
+    let rule = policy.decide(&path).filter(|rule| rule.verdict.blocks())?;
+    let is_ours = config.live.is_empty() || Url::parse(&value).is_ok_and(|url| config.is_live_host(&url));
+    if !is_ours || cx.is_closed_to(&crawler) {
+        return None;
+    }
+    let message = format!("{} keeps Googlebot from the sitemap {}", code(cx.robots.spell(rule)), code(&path));
+    let finding = cx
+        .effect(Check::SitemapBlocked, rule, &[&crawler], &path, message)
+        .label(cx.robots.place(line.value.clone()), "blocked")
+        .caused_by([cx.robots.place(rule.value.clone()), cx.robots.place(line.value.clone())]);
+    let otherwise = if config.live.is_empty() {
+        "; if the sitemap is on another host, set `live` to this site's"
+    } else {
+        ""
+    };
+    if path.len() + 1 < policy.pattern(rule).len() {
+        return Some(finding.help(format!("narrow the rule, or move the sitemap{otherwise}")));
+    }
+    let allow = format!("Allow: {path}$");
+    let finding = finding.help(format!("add {}{otherwise}", code(&allow)));
+    Some(finding.fix(cx.insert_below(rule.span.start, &[allow]), Safety::Unsafe))
+}
+
+/// A Sitemap line that names no file of the build, or a sitemap whose URLs are all on other hosts.
+pub fn sitemap_unreachable(site: &Site<'_>, needs: &Needs<'_>) -> Vec<Diagnostic> {
+    let mut findings = unbuilt_sitemaps(site, needs);
+    for stray in needs.stray_sitemaps() {
+        let message = format!("{} lists no URL of this site; most are on {}", stray.name, code(stray.origin));
+        findings.push(
+            Diagnostic::new(Check::SitemapUnreachable, Place::whole(site.robots.file()), message)
+                .help("build the sitemap with the site's public address, or add that host to `live`"),
+        );
+    }
+    findings
+}
+
+fn unbuilt_sitemaps(site: &Site<'_>, needs: &Needs<'_>) -> Vec<Diagnostic> {
+    let builds = needs.whole_builds();
+    let Some(first_build) = builds.first() else { return Vec::new() };
+    let named = sitemap_lines(&site.robots);
+    let has_one_host = named.iter().all(|line| address::same_host(&line.url, &named[0].url));
+    let is_sitemap = |path: &&String| {
+        path.contains("sitemap") && [".xml", ".gz", ".txt"].iter().any(|end| path.ends_with(end))
+    };
+    let built: Vec<String> =
+        builds.iter().flat_map(|build| &build.files).filter(is_sitemap).map(code).collect();
+    let help = match built.len() {
+        0 => "have the build write it; if a server makes it, ignore this finding".to_owned(),
+        _ => format!("name a sitemap that the build has: {}", list(&built, 3)),
+    };
+    let mut findings = Vec::new();
+    for SitemapLine { place, url } in &named {
+        // Only a server can answer a query.
+        let is_file_of_site = needs.is_on_site(url.as_str()).unwrap_or(has_one_host) && url.query().is_none();
+        if is_file_of_site && !builds.iter().any(|build| has_file(build, url)) {
+            let message = format!(
+                "the sitemap {} is not a file of the build in {}",
+                code(url.path()),
+                first_build.name
+            );
+            findings.push(Diagnostic::new(Check::SitemapUnreachable, place.clone(), message).help(&help));
+        }
+    }
+    findings
+}
+
+fn has_file(build: &Build, url: &Url) -> bool {
+    let path = percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy();
+    build.files.contains(&*path) || build.files.contains(&format!("{}/index.xml", path.trim_end_matches('/')))
+}

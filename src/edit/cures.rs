@@ -1,0 +1,285 @@
+//! Gives each story one cure, and one way to say that it is meant. Both have passed a [`Trial`].
+
+use std::cell::{LazyCell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::ignores;
+use super::trial::{Aftermath, Trial};
+use super::undo::LineDiff;
+use crate::checks::Options;
+use crate::common::file::{self, Edit};
+use crate::common::words::{code, list};
+use crate::finding::{self, AcceptCommand, Check, CheckFlag, Cure, Diagnostic, Fix, Level};
+use crate::robots::{Directive, Key};
+use crate::site::{Evidence, Site};
+
+/// In the units of [`Trial::work`]: some hundred trials on a usual file, and a few on a huge one.
+const BUDGET: usize = 3_000_000;
+/// Text shows no more stories of one check in full.
+const MOST_SHOWN: usize = 5;
+
+/// Which stories the reader will see.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shown {
+    Nothing,
+    /// The first few errors and new warnings of each check.
+    Leading,
+    #[default]
+    All,
+}
+
+/// Replaces what the checks propose with what passes. A story that is not tried keeps only advice with no edit.
+pub fn prove(
+    site: &Site<'_>,
+    evidence: &Evidence,
+    options: &Options,
+    shown: Shown,
+    findings: &mut [Diagnostic],
+) {
+    findings.sort_by_key(Diagnostic::order);
+    let is_shown = |finding: &Diagnostic| match shown {
+        Shown::Nothing => false,
+        Shown::Leading => finding.level > Level::Note && !finding.is_old_warning(),
+        Shown::All => true,
+    };
+    let visible: Vec<usize> = (0..findings.len()).filter(|&at| is_shown(&findings[at])).collect();
+    let stories = finding::stories(&Vec::from_iter(visible.iter().map(|&at| &findings[at])));
+
+    // The first of each check goes before the second of any, and notes go last.
+    let mut seen = HashMap::default();
+    let mut queue: Vec<(usize, Vec<usize>)> = Vec::new();
+    for story in stories {
+        let members: Vec<usize> = story.into_iter().map(|member| visible[member]).collect();
+        let turn = *seen
+            .entry((findings[members[0]].check, findings[members[0]].level))
+            .and_modify(|turn| *turn += 1)
+            .or_insert(0);
+        if shown == Shown::All || turn < MOST_SHOWN {
+            queue.push((turn, members));
+        }
+    }
+    queue.sort_by_key(|(turn, members)| (findings[members[0]].level == Level::Note, *turn));
+
+    let trial = Trial::new(site, evidence, options);
+    let advisor = Advisor { trial: &trial, accepted: RefCell::default() };
+    let diff = LazyCell::new(|| LineDiff::new(site.predecessors().first()?.file(), site.robots.file()));
+    let mut proved = HashMap::default();
+    for (turn, members) in queue {
+        let story: Vec<&Diagnostic> = members.iter().map(|&at| &findings[at]).collect();
+        let is_first_error = turn == 0 && story[0].level == Level::Error;
+        if is_first_error || trial.work() < BUDGET || advisor.is_known(&story) {
+            let diff = if story[0].level > Level::Note { diff.as_ref() } else { None };
+            let advice = advisor.advise(&story, diff);
+            proved.extend(members.into_iter().map(|at| (at, advice.clone())));
+        }
+    }
+    for (at, finding) in findings.iter_mut().enumerate() {
+        let Advice { cure, if_meant } = proved.remove(&at).unwrap_or_default();
+        finding.cure = cure.unwrap_or_else(|| words_of(finding));
+        finding.if_meant = Vec::from_iter(if_meant);
+    }
+}
+
+fn words_of(finding: &Diagnostic) -> Cure {
+    if finding.cure.can_be_tried() { Cure::default() } else { finding.cure.clone() }
+}
+
+#[derive(Clone, Default)]
+struct Advice {
+    cure: Option<Cure>,
+    if_meant: Option<Cure>,
+}
+
+/// Whether `accept` is all that the finding asks for.
+fn is_change(finding: &Diagnostic) -> bool {
+    accept_command(finding).is_some()
+}
+
+fn accept_command(finding: &Diagnostic) -> Option<&AcceptCommand> {
+    finding.if_meant.first()?.accept.as_ref()
+}
+
+struct Advisor<'a> {
+    trial: &'a Trial<'a>,
+    /// Many stories can have the same command as their whole cure.
+    accepted: RefCell<HashMap<AcceptCommand, Option<Rc<Aftermath<'a>>>>>,
+}
+
+impl<'a> Advisor<'a> {
+    /// Whether advice on the story takes no further trial.
+    fn is_known(&self, story: &[&Diagnostic]) -> bool {
+        story.iter().all(|member| {
+            accept_command(member).is_some_and(|command| self.accepted.borrow().contains_key(command))
+        })
+    }
+
+    /// `story` has its worst finding first.
+    fn advise(&self, story: &[&Diagnostic], diff: Option<&LineDiff>) -> Advice {
+        let (mut whole, mut partial, mut spare) = (None, None, Vec::new());
+        let mut proposals = self.proposals(story, diff).into_iter();
+        for proposal in proposals.by_ref() {
+            let Some((cure, aftermath)) = self.attempt(story, proposal) else { continue };
+            if aftermath.raised().next().is_some() || !aftermath.clears(story[0]) {
+                continue;
+            }
+            if story.iter().all(|member| aftermath.clears(member)) {
+                whole = Some(cure);
+                break;
+            }
+            partial.get_or_insert(cure);
+        }
+        // One who keeps the rule can still open what pages need.
+        spare.extend(
+            proposals.filter(|proposal| proposal.fix.as_ref().is_some_and(|fix| fix.safety.is_some())),
+        );
+        spare.retain(|_| story[0].check.has(CheckFlag::HarmsPages));
+        let cure = whole.or(partial);
+        // A reader is given one piece of YAML.
+        let has_yaml = cure.as_ref().is_some_and(|cure| cure.yaml.is_some());
+        let if_meant = if has_yaml { None } else { self.if_meant(story, spare, cure.is_some()) };
+        Advice { cure, if_meant }
+    }
+
+    /// The likeliest first.
+    fn proposals(&self, story: &[&Diagnostic], diff: Option<&LineDiff>) -> Vec<Cure> {
+        if story.iter().all(|member| is_change(member)) {
+            return Vec::new();
+        }
+        let lead = story[0];
+        let (hazards, effects): (Vec<&Diagnostic>, Vec<_>) =
+            story.iter().partition(|member| member.check.has(CheckFlag::Cause));
+        let own = |members: Vec<&Diagnostic>| {
+            Vec::from_iter(members.into_iter().map(|member| member.cure.clone()).filter(Cure::can_be_tried))
+        };
+        let (mending, others) = (own(hazards), own(effects));
+        let is_harm = story.iter().any(|member| member.check.has(CheckFlag::Effect) || member.hits.is_some());
+
+        let mut hunks = diff.map_or_default(|diff| diff.hunks_at(lead.root_place()));
+        // A slip in a new line is mended, since to undo it would lose what the line was written for.
+        let mends_first = diff.is_none_or(|diff| hunks.iter().all(|hunk| diff.only_adds(hunk)));
+        let has_words = lead.cure.help.is_some() && !lead.cure.can_be_tried();
+        if hunks.is_empty() && is_harm {
+            hunks.extend(
+                diff.filter(|diff| diff.hunks.len() <= 3).into_iter().flat_map(|diff| diff.hunks.clone()),
+            );
+        } else if mends_first && !is_harm {
+            hunks.retain(|_| !has_words && !lead.cure.can_be_tried());
+        }
+        let undoing = Vec::from_iter(hunks.iter().filter_map(|hunk| diff?.undoing(hunk)));
+        let last_resorts = if has_words { Vec::new() } else { self.dropping_rule(lead) };
+        if mends_first {
+            [mending, undoing, others, last_resorts]
+        } else {
+            [undoing, mending, others, last_resorts]
+        }
+        .concat()
+    }
+
+    /// To remove the rule that `finding` points at, or to empty it, which keeps its group apart from the next.
+    fn dropping_rule(&self, finding: &Diagnostic) -> Vec<Cure> {
+        let (file, place) = (self.trial.site.robots.file(), &finding.place);
+        let (Some(span), Some(text)) = (&place.span, place.line_text()) else { return Vec::new() };
+        if !Arc::ptr_eq(&place.file, file) || !Directive::of(&text).key.is_rule() {
+            return Vec::new();
+        }
+        let cure = |help: String, edit: Edit| Cure {
+            help: Some(help),
+            fix: Some(Fix { file: file.clone(), edits: vec![edit], safety: None }),
+            ..Cure::default()
+        };
+        let empty = format!("{}:", Key::Disallow.name());
+        vec![
+            cure(format!("remove {}", code(&text)), Edit::new(file.whole_line_at(span.start), "")),
+            cure(
+                format!("write {} in its place, which blocks nothing", code(&empty)),
+                Edit::new(file.line_at(span.start), empty),
+            ),
+        ]
+    }
+
+    fn if_meant(&self, story: &[&Diagnostic], spare: Vec<Cure>, has_cure: bool) -> Option<Cure> {
+        let lead = story[0];
+        let site = self.trial.site;
+        let mut ways: Vec<(&Diagnostic, Cure)> = spare.into_iter().map(|cure| (lead, cure)).collect();
+        ways.extend(
+            story.iter().flat_map(|&member| member.if_meant.iter().map(move |cure| (member, cure.clone()))),
+        );
+        let is_dead_end = lead.level == Level::Error && !has_cure && words_of(lead).help.is_none();
+        if is_dead_end || lead.hits.is_some() && lead.level > Level::Note {
+            let waiver = ignores::item(site, lead, &lead.cause_places()[0], "Say why.");
+            ways.extend(waiver.map(|item| (lead, Cure::of_yaml(site.config.addition(item)))));
+        }
+        ways.into_iter().find_map(|(owner, way)| {
+            // What we cannot edit, such as a sitemap, is taken to end its own finding.
+            let is_taken_on_trust = |member: &Diagnostic| !way.can_be_tried() && std::ptr::eq(member, owner);
+            let gravest: Vec<_> = story
+                .iter()
+                .filter(|member| member.level == lead.level && !is_taken_on_trust(member))
+                .collect();
+            if gravest.is_empty() && !story.iter().any(|member| is_change(member)) {
+                return Some(way);
+            }
+            let (cure, aftermath) = self.attempt(story, way.clone())?;
+            // That the reviewer is told of a weaker gate is part of saying so.
+            let is_clean = aftermath.raised().all(|raised| raised.check == Check::ExpectationRemoved);
+            (is_clean && gravest.iter().all(|member| aftermath.brings_below(member, lead.level)))
+                .then_some(cure)
+        })
+    }
+
+    /// Tries `cure`, and completes it with what it turns out to need: a second edit of its line, and `accept`.
+    fn attempt(&self, story: &[&Diagnostic], mut cure: Cure) -> Option<(Cure, Rc<Aftermath<'a>>)> {
+        const MOST_FOLLOW_UPS: usize = 3;
+        let mut aftermath = self.run(&cure)?;
+        for _ in 0..MOST_FOLLOW_UPS {
+            let Some(longer) = follow_up(&cure, &aftermath) else { break };
+            aftermath = self.run(&longer)?;
+            cure = longer;
+        }
+        let left = story.iter().copied().filter(|member| !aftermath.clears(member));
+        let commands: Vec<&AcceptCommand> =
+            left.chain(aftermath.raised()).filter_map(accept_command).collect();
+        let Some(first) = commands.first() else { return Some((cure, aftermath)) };
+        let mut only: Vec<String> = cure
+            .accept
+            .iter()
+            .chain(commands.iter().copied())
+            .flat_map(|command| command.only.clone())
+            .collect();
+        only.sort();
+        only.dedup();
+        cure.accept = Some(AcceptCommand { flags: first.flags.clone(), only });
+        let aftermath = self.run(&cure)?;
+        Some((cure, aftermath))
+    }
+
+    fn run(&self, cure: &Cure) -> Option<Rc<Aftermath<'a>>> {
+        let run = || self.trial.run(cure).map(Rc::new);
+        match cure {
+            Cure { fix: None, yaml: None, accept: Some(command), .. } => {
+                self.accepted.borrow_mut().entry(command.clone()).or_insert_with(run).clone()
+            }
+            _ => run(),
+        }
+    }
+}
+
+/// To mend one line can bring a second slip in it to light. This is `cure` with that mended too.
+fn follow_up(cure: &Cure, aftermath: &Aftermath<'_>) -> Option<Cure> {
+    let Fix { file, edits, .. } = cure.fix.as_ref()?;
+    let line = file.line_at(edits.first()?.span.start);
+    let second = aftermath
+        .raised()
+        .filter(|raised| raised.check.has(CheckFlag::Cause))
+        .find_map(|raised| raised.cure.fix.as_ref())?;
+    let bytes = file::edited(aftermath.robots.file(), second.edits.iter().collect());
+    let between = bytes.strip_prefix(&file.bytes[..line.start])?.strip_suffix(&file.bytes[line.end..])?;
+    let lines: Vec<&str> =
+        str::from_utf8(between).ok()?.split(['\r', '\n']).filter(|line| !line.is_empty()).collect();
+    let help = format!("write {}", list(&Vec::from_iter(lines.iter().map(code)), lines.len()));
+    let fix = Fix { file: file.clone(), edits: vec![Edit::new(line, lines.join("\n"))], safety: None };
+    (!lines.is_empty()).then(|| Cure { help: Some(help), fix: Some(fix), ..cure.clone() })
+}

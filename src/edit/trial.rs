@@ -1,0 +1,145 @@
+//! Tries a cure: makes all its edits in memory, runs every check again, and sees what became of each finding.
+
+use std::cell::{Cell, OnceCell};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::accept::{self, Request};
+use crate::checks::{self, Options};
+use crate::common::file::edited;
+use crate::config::{Amendment, Config};
+use crate::finding::{Cure, Diagnostic, Identity, Level, YamlEdit};
+use crate::gate;
+use crate::robots::{Directive, READ_LIMIT, Robots};
+use crate::site::{Evidence, Site};
+
+/// The levels of the findings with each identity. One line can stand in several groups.
+#[derive(Default)]
+struct Census(HashMap<Identity, Vec<Level>>);
+
+impl Census {
+    fn of(findings: &[Diagnostic]) -> Self {
+        let mut census = Self::default();
+        for finding in findings {
+            census.0.entry(finding.identity()).or_default().push(finding.level);
+        }
+        census
+    }
+
+    fn at_least(&self, identity: &Identity, level: Level) -> usize {
+        self.0.get(identity).map_or(0, |levels| levels.iter().filter(|&&own| own >= level).count())
+    }
+}
+
+/// One site as it stands, on which cures can be tried.
+pub struct Trial<'a> {
+    pub site: &'a Site<'a>,
+    evidence: &'a Evidence,
+    pub options: &'a Options,
+    before: OnceCell<Census>,
+    runs: Cell<usize>,
+}
+
+/// The findings after a cure.
+pub struct Aftermath<'a> {
+    pub robots: Arc<Robots>,
+    pub findings: Vec<Diagnostic>,
+    before: &'a Census,
+    after: Census,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(site: &'a Site<'a>, evidence: &'a Evidence, options: &'a Options) -> Self {
+        Self { site, evidence, options, before: OnceCell::new(), runs: Cell::new(0) }
+    }
+
+    /// Roughly how many bytes all runs so far have read.
+    pub fn work(&self) -> usize {
+        const SMALLEST_RUN: usize = 8_000;
+        const PER_URL: usize = 10;
+        let config = self.site.config.file.as_ref().map_or(0, |file| file.bytes.len());
+        let files = self.site.robots.bytes().len() * (1 + self.site.pairs.len()) + config;
+        self.runs.get() * (SMALLEST_RUN + files + PER_URL * self.evidence.urls.iter().len())
+    }
+
+    fn findings(&self, site: &Site<'_>) -> Vec<Diagnostic> {
+        self.runs.update(|runs| runs + 1);
+        // Evidence has no say in the gate, so its counting is spared.
+        checks::run(site, self.evidence, &gate::judge(site, &Evidence::default()), self.options, Vec::new())
+    }
+
+    /// `None` if some step of the cure cannot be taken.
+    pub fn run(&self, cure: &Cure) -> Option<Aftermath<'_>> {
+        let site = self.site;
+        let robots = match &cure.fix {
+            Some(fix) if !Arc::ptr_eq(&fix.file, site.robots.file()) => return None,
+            Some(fix) => Arc::new(
+                Robots::new(fix.file.with_bytes(edited(&fix.file, fix.edits.iter().collect())))
+                    .with_provenance(site.robots.provenance()),
+            ),
+            None => site.robots.clone(),
+        };
+        // Growth past the limit would push other rules out of what crawlers read.
+        if robots.bytes().len() > READ_LIMIT.max(site.robots.bytes().len()) {
+            return None;
+        }
+        let mut amended = match &cure.yaml {
+            Some(yaml) => Some(amend(site.config, &yaml.edit)?),
+            None => None,
+        };
+        if let Some(command) = &cure.accept {
+            let only: Vec<Directive> = command.only.iter().map(|line| Directive::of(line)).collect();
+            let request = Request { reason: Some("Meant"), only: &only, ..Request::default() };
+            let config = amended.as_ref().unwrap_or(site.config);
+            amended = accept::accept(config, &robots, std::slice::from_ref(&site.baselines), &request)
+                .ok()?
+                .config
+                .or(amended);
+        }
+        let mut cured = site.edited(amended.as_ref().unwrap_or(site.config), robots.clone()).ok()?;
+        // `accept` also writes the snapshot.
+        cured.snapshot.take_if(|_| cure.accept.is_some());
+        let findings = self.findings(&cured);
+        let before = self.before.get_or_init(|| {
+            site.edited(site.config, site.robots.clone())
+                .map_or_default(|same| Census::of(&self.findings(&same)))
+        });
+        Some(Aftermath { robots, after: Census::of(&findings), findings, before })
+    }
+}
+
+fn amend(config: &Config, edit: &YamlEdit) -> Option<Config> {
+    match edit {
+        YamlEdit::Add(item) => {
+            Amendment::adding(item.list, std::slice::from_ref(item)).apply(config, "").ok()
+        }
+        YamlEdit::Replace(edit) => {
+            let file = config.file.as_ref()?;
+            Config::parse(&file.with_bytes(edited(file, vec![edit]))).ok()
+        }
+    }
+}
+
+impl Aftermath<'_> {
+    /// Whether `finding` and its repeats are now below `level`, or gone.
+    pub fn brings_below(&self, finding: &Diagnostic, level: Level) -> bool {
+        finding.cause_places()[..1].iter().chain(&finding.repeats).all(|cause| {
+            let identity = finding.identity_at(cause);
+            self.after.at_least(&identity, level) < self.before.at_least(&identity, level)
+        })
+    }
+
+    /// Whether `finding` is gone, or no more than a note if it was more.
+    pub fn clears(&self, finding: &Diagnostic) -> bool {
+        self.brings_below(finding, finding.level.min(Level::Warning))
+    }
+
+    /// The warnings and errors that were not there, or not as grave.
+    pub fn raised(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.findings.iter().filter(|finding| finding.level > Level::Note).filter(|finding| {
+            let identity = finding.identity();
+            self.after.at_least(&identity, finding.level) > self.before.at_least(&identity, finding.level)
+        })
+    }
+}

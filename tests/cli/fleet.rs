@@ -1,0 +1,1 @@
+//! Many sites, and the HTML report.
