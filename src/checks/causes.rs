@@ -26,6 +26,7 @@ pub fn link(findings: &mut [Diagnostic]) {
         let near = || {
             effect
                 .places()
+                .filter(|place| place.span != effect.entry)
                 .filter_map(|place| hazards.get(&place.line_key()))
                 .map(|&hazard| &findings[hazard])
         };

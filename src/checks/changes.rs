@@ -17,7 +17,10 @@ pub fn findings(site: &Site<'_>, comparisons: &[Comparison], accept_flags: &str)
     for ruling in gate::rulings(site, comparisons) {
         let first = ruling.differences[0];
         let mut finding = undeclared_change(&ruling);
-        if first.effect == Effect::Verdict(Verdict::Allowed) && first.lines.new.is_none() {
+        if first.effect == Effect::Verdict(Verdict::Allowed)
+            && first.lines.new.is_none()
+            && ruling.moved.is_none()
+        {
             finding = near_misses[ruling.position].explain(finding, &ruling.crawlers[0], &first.example);
         }
         if ruling.check == Check::LiveDrift {
@@ -86,16 +89,16 @@ fn undeclared_change(ruling: &Ruling<'_>) -> Diagnostic {
 fn changed_verdict(ruling: &Ruling<'_>, now: Verdict, place: Place) -> Diagnostic {
     let Ruling { cause, crawlers, comparison, differences, .. } = ruling;
     let first = differences[0];
-    let edit = match (cause.side, &ruling.moved) {
-        (Side::New, _) => format!("the new {}", code(&cause.text)),
-        (Side::Old, Some(_)) => "reading another User-agent group".to_owned(),
-        (Side::Old, None) => format!("removing {}", code(&cause.text)),
+    let (side, line) = match &ruling.moved {
+        Some(moved) if cause.side == Side::Old => (moved.side, format!("User-agent: {}", moved.token)),
+        _ => (cause.side, cause.text.clone()),
     };
+    let edit = format!("{} {}", if side == Side::New { "the new" } else { "removing" }, code(line));
     let message = format!("{edit} {} {} for {crawlers}", phrases::verb(now), phrases::urls(first));
     let mut finding = Diagnostic::new(ruling.check, place, message).subject(now.name());
     finding = match &first.lines.new {
         Some(rule) => finding.mark(format!("now {} by this", now.name())).showing(rule.agent_line.clone()),
-        None => finding.mark("this group has no rule for it"),
+        None => finding.mark("a crawler that is named here skips every rule under `*`"),
     };
     if let Some(rule) = &first.lines.old {
         finding = finding.label(rule.place.clone(), format!("was {} by this", (!now).name()));

@@ -2,16 +2,24 @@
 
 use crate::common::side::Side;
 use crate::common::words::{code, count, list, number, percent};
-use crate::gate::{Cost, Difference, PreferenceShift};
+use crate::gate::{Cost, Difference, Effect, PreferenceShift};
 use crate::robots::Verdict;
 
-/// The pattern of the rule that brings a change about.
+/// The pattern of the rule that tells best which URLs change.
 fn pattern(change: &Difference) -> &str {
-    change.causes().next().and_then(|rule| rule.text.split_once(": ")).map_or("/", |(_, pattern)| pattern)
+    let of = |side| Some(change.lines[side].as_ref()?.text.split_once(": ")?.1);
+    let own = of(change.side).unwrap_or("/");
+    // A new `Allow: /` opens only what was blocked.
+    let opens_all = change.effect == Effect::Verdict(Verdict::Allowed) && matches_all(own);
+    of(Side::Old).filter(|_| opens_all).unwrap_or(own)
 }
 
-pub fn is_site_wide(change: &Difference) -> bool {
-    pattern(change).trim_matches(['/', '*']).is_empty() && pattern(change).matches('/').count() <= 1
+fn matches_all(pattern: &str) -> bool {
+    matches!(pattern.trim_matches('*'), "" | "/")
+}
+
+fn is_site_wide(change: &Difference) -> bool {
+    matches_all(pattern(change))
 }
 
 /// Which URLs a change of verdict is about, told from its rule so that no made-up URL reads as a real one.
@@ -67,10 +75,10 @@ pub fn cost(cost: &Cost, now: Verdict, known: &Cost, example: Option<&str>) -> O
     let mut parts = Vec::new();
     if !hit.is_empty() {
         parts.push(format!("{} {}", verb(now), list(&hit, hit.len())));
-        parts.extend(example.map(|url| format!("such as {}", code(url))));
+        let has_clicks = cost.pages > 0 && known.clicks > 0;
+        parts.extend(has_clicks.then(|| format!("with {} of clicks", percent(cost.clicks, known.clicks))));
         parts.extend(
-            (cost.pages > 0 && known.clicks > 0)
-                .then(|| format!("with {} of clicks", percent(cost.clicks, known.clicks))),
+            example.map(|url| format!("{} {}", if has_clicks { "among them" } else { "such as" }, code(url))),
         );
     }
     if let Some(share) = &cost.requests {

@@ -66,7 +66,9 @@ pub struct Difference {
     pub example: String,
     /// Whether the site is known to have `example`. If not, the prover made it up.
     pub is_known: bool,
-    /// Whether every URL that the cause matches now has the new verdict.
+    /// The side whose line it is told by.
+    pub side: Side,
+    /// Whether every URL that this line matches now has the new verdict.
     pub is_total: bool,
     pub lines: Sides<Option<DecidingLine>>,
     pub cost: Cost,

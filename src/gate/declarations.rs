@@ -319,18 +319,24 @@ impl Declarations<'_> {
             for glob in reach.index.near(own, 0..reach.index.len()).filter(|&glob| stance(glob) == Some(true))
             {
                 let (accept, text) = (site.config.accept(reach.owners[glob]), reach.index.glob(glob));
-                // What is live already is spent, unless another entry may have undone it since.
-                let is_live = self.views.old.has_edit(accept.side, &accept.directive)
-                    && self.views.old.agrees_at(text, effect);
-                let undoing = is_live
-                    .then(|| {
-                        reach.index.first_match(text, reach.index.len(), |other| stance(other) == Some(false))
-                    })
-                    .flatten();
+                let Sides { old: live, new } = self.views;
+                let is_pending = !live.has_edit(accept.side, &accept.directive);
+                // Another entry may have undone what is live, so that this one had work to do.
+                let undoing =
+                    reach.index.first_match(text, reach.index.len(), |other| stance(other) == Some(false));
+                let has_effect = undoing.is_some()
+                    || !live.agrees_at(text, effect)
+                        && (new.agrees_at(text, effect) || is_pending && accept.side == Side::New);
+                // One that changes nothing, as `Allow: /` may, stands for an opposite line only if it would beat that.
+                let outranks = || {
+                    accept.side == Side::New
+                        && accept.directive.value.len() >= Directive::of(&candidate.line).value.len()
+                };
+                let covers = has_effect
+                    || is_pending
+                        && (accept.side == candidate.side || effect.verdict().is_some() && outranks());
                 let mut hit = candidate.regions(|region| vec![region.within(text)]);
-                if (!is_live || undoing.is_some())
-                    && hit.any(|region| site.prover.is_empty(&region) == Ok(false))
-                {
+                if covers && hit.any(|region| site.prover.is_empty(&region) == Ok(false)) {
                     covering.insert(glob);
                     used.borrow_mut()
                         .extend([glob].into_iter().chain(undoing).map(|glob| reach.owners[glob]));

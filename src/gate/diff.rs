@@ -62,6 +62,8 @@ struct Witness {
     url: String,
     is_known: bool,
     status: Status,
+    /// Whether others of its URLs are declared.
+    is_remainder: bool,
 }
 
 impl<'a> Differ<'a> {
@@ -173,6 +175,8 @@ impl<'a> Differ<'a> {
                 .search(candidate, |status, regions| self.find(class, candidate, status, regions))?,
             None => None,
         };
+        let undeclared =
+            undeclared.map(|witness| Witness { is_remainder: witness.url != any.url, ..witness });
         Ok(Some(undeclared.unwrap_or(any)).filter(|witness| Some(witness.status) > shown))
     }
 
@@ -191,9 +195,14 @@ impl<'a> Differ<'a> {
                 hits.examples().map(|url| dialect.path(url)).find(|url| region.contains(url))
             })
         {
-            return Ok(Some(Witness { url: url.into_owned(), is_known: true, status }));
+            return Ok(Some(Witness { url: url.into_owned(), is_known: true, status, is_remainder: false }));
         }
-        Ok(self.prover.first_example(regions(), dialect)?.map(|url| Witness { url, is_known: false, status }))
+        Ok(self.prover.first_example(regions(), dialect)?.map(|url| Witness {
+            url,
+            is_known: false,
+            status,
+            is_remainder: false,
+        }))
     }
 
     fn record(&mut self, class: &mut Class<'_>, candidate: &Candidate<'_>, witness: &Witness) {
@@ -218,9 +227,10 @@ impl<'a> Differ<'a> {
             let cost = self.cost(class, candidate, crawlers);
             let differences = &mut self.comparison.differences;
             let position = *self.positions.entry(key).or_insert(differences.len());
-            let is_total = candidate.effect.verdict().is_some_and(|now| {
-                candidate.globs().iter().all(|glob| gives_throughout(&class.views.new.policy, glob, now))
-            });
+            let is_total = !witness.is_remainder
+                && candidate.effect.verdict().is_some_and(|now| {
+                    candidate.globs().iter().all(|glob| gives_throughout(&class.views.new.policy, glob, now))
+                });
             if let Some(known) = differences.get_mut(position) {
                 known.is_total &= is_total;
                 known.cost = merged(std::mem::take(&mut known.cost), cost, &known.crawlers[0]);
@@ -231,6 +241,7 @@ impl<'a> Differ<'a> {
                     crawlers: crawlers.clone(),
                     example: witness.url.clone(),
                     is_known: witness.is_known,
+                    side: candidate.side,
                     is_total,
                     lines,
                     cost,

@@ -1,5 +1,6 @@
 //! Seeded property tests. Each holds the real code against a slow and obvious model, on a small alphabet.
 
+mod cures;
 mod dialects;
 mod diffs;
 mod editing;

@@ -12,7 +12,7 @@ fn it_creates_the_file_and_later_drops_what_is_stale() {
     site.run("accept --reason open").exits(0).says("accepted: removed `Disallow: /cart/`");
     assert_eq!(
         site.read("robotslint.yaml"),
-        "robots: public/robots.txt\n\naccept:\n  - crawlers: \"*\"\n    removed: \"Disallow: /cart/\"\n    reason: open\n"
+        "robots: public/robots.txt\n\naccept:\n  - {removed: \"Disallow: /cart/\", crawlers: \"*\", reason: open}\n"
     );
     site.run("check --base HEAD").exits(0).says("Declared changes");
 
@@ -32,7 +32,7 @@ fn it_keeps_comments_and_line_ends() {
     assert_eq!(
         site.read("robotslint.yaml"),
         format!(
-            "{config}\r\naccept:\r\n  - crawlers: \"*\"\r\n    added: \"Disallow: /guides/\"\r\n    reason: drafts\r\n"
+            "{config}\r\naccept:\r\n  - {{added: \"Disallow: /guides/\", crawlers: \"*\", reason: drafts}}\r\n"
         )
     );
 }
@@ -45,5 +45,63 @@ fn it_drops_nothing_without_seeing_live() {
     site.run("accept --reason x").exits(2).says("403");
     site.run("accept --reason x --offline").exits(0);
     site.run("accept --prune --offline").exits(2).says("without every baseline");
+    assert_eq!(site.read("robotslint.yaml"), config);
+}
+
+#[test]
+fn an_edit_on_the_server_is_listed_with_the_command_that_signs_it() {
+    let live = Server::serving(&format!("{CART}Disallow: /leak/\n"));
+    let site = Sandbox::repository(&[
+        ("robots.txt", CART),
+        ("robotslint.yaml", &format!("live: {}\n", live.origin)),
+    ]);
+    site.write("robots.txt", CART_AND_GUIDES);
+    site.run("accept --reason Mine").exits(0).says("--only 'Disallow: /leak/'");
+    assert!(
+        site.read("robotslint.yaml").contains("/guides/") && !site.read("robotslint.yaml").contains("/leak/")
+    );
+    site.run("check").exits(1).says("--only 'Disallow: /leak/'");
+    site.run_with(&["accept", "--reason", "Over", "--only", "Disallow: /leak/"], b"").exits(0);
+    site.run("check").exits(0);
+}
+
+#[test]
+fn what_the_branch_has_committed_since_the_deploy_is_its_own() {
+    let live = Server::serving(CART);
+    let site = Sandbox::repository(&[
+        ("robots.txt", CART),
+        ("robotslint.yaml", &format!("live: {}\n", live.origin)),
+    ]);
+    site.write("robots.txt", CART_AND_GUIDES);
+    site.commit();
+    site.run("accept --reason Mine").exits(0).says("accepted: added `Disallow: /guides/`");
+    site.run("check").exits(0);
+}
+
+#[test]
+fn todays_errors_can_be_set_aside_but_not_tomorrows() {
+    let site = Sandbox::with(&[
+        ("robots.txt", "User-agent: *\nDisallow: cart/\nDisallow: /shop/\n"),
+        ("robotslint.yaml", "urls: [sitemap.xml]\n"),
+    ]);
+    let list = |pages: usize| {
+        site.write(
+            "sitemap.xml",
+            format!(
+                "<urlset>{}</urlset>",
+                (0..pages).map(|n| format!("<url><loc>/shop/{n}</loc></url>")).collect::<String>()
+            ),
+        )
+    };
+    list(1);
+    site.run("check --add-ignores").exits(0).says("set 2 errors aside");
+    list(2);
+    site.run("check").exits(1).says("covers only 1 URL");
+    site.run("check --add-ignores").exits(0);
+
+    site.write("old.txt", OPEN);
+    site.write("robots.txt", "User-agent: *\nDisallow: /\n");
+    let config = site.read("robotslint.yaml");
+    site.run("check --add-ignores --against old.txt").exits(1).says("site-blocked");
     assert_eq!(site.read("robotslint.yaml"), config);
 }

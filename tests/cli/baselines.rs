@@ -79,7 +79,7 @@ fn every_live_host_is_compared_and_offline_says_what_it_skips() {
     assert!(same.requests().is_empty());
     site.run("check")
         .exits(1)
-        .says("`/guides/` becomes blocked")
+        .says("blocks everything under `/guides/`")
         .says("does not exist, so everything was allowed");
 }
 
@@ -145,6 +145,7 @@ fn reopening_a_site_does_not_excuse_lifting_another_crawlers_ban() {
     let site = Sandbox::with(&[
         ("old.txt", "User-agent: *\nDisallow: /\nUser-agent: GPTBot\nDisallow: /\n"),
         ("robots.txt", OPEN),
+        ("robotslint.yaml", "expect: [{crawlers: Googlebot, must-allow: [/]}]\n"),
     ]);
     let findings = site.json("check --against old.txt")["findings"].clone();
     assert_eq!(
@@ -186,7 +187,7 @@ fn a_file_in_a_submodule_is_compared_with_the_pinned_commit() {
         theme.path("").to_str().unwrap(),
         "theme",
     ]);
-    site.run("check --base HEAD").exits(1).says("`/cart/` becomes blocked");
+    site.run("check --base HEAD").exits(1).says("blocks everything under `/cart/`");
     site.commit();
     site.write("theme/static/robots.txt", CART_AND_GUIDES);
     site.git(&["-C", "theme", "commit", "--all", "--message=step"]);

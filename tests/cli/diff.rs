@@ -34,7 +34,7 @@ fn a_rewrite_is_folded() {
     let rules: String = (0..500).map(|n| format!("Disallow: /{n}/\n")).collect();
     let site = Sandbox::with(&[("old.txt", CART), ("new.txt", &format!("{CART}{rules}"))]);
     assert!(site.run("diff old.txt new.txt").says("500 changes").stdout.lines().count() < 30);
-    site.run("diff old.txt new.txt --verbose").says("/499/  gains").says("+Disallow: /499/");
+    site.run("diff old.txt new.txt --verbose").says("`/499/`  gains").says("+Disallow: /499/");
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn a_group_that_loses_many_rules_is_one_row_and_pages_are_totalled() {
     ]);
     site.run("diff old.txt new.txt --urls urls.txt")
         .says("and loses 1 other rule")
-        .says("For GPTBot, this opens 2 of 3 known pages.");
+        .says("For GPTBot, this opens 2 of 3 known pages, such as `/cart/1`.");
     assert_eq!(site.json("diff old.txt new.txt")["changes"].as_array().unwrap().len(), 2);
 }
 

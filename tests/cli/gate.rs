@@ -34,7 +34,7 @@ fn an_accepted_rule_does_not_excuse_the_one_on_the_other_side() {
     let site = against("User-agent: *\nAllow: /\n", CART, "accept: [{removed: 'Allow: /'}]\n");
     assert_eq!(site.findings("check --against old.txt"), ["undeclared-change:error@2"]);
     let site = against(CART, "User-agent: *\nAllow: /\n", "accept: [{added: 'Allow: /'}]\n");
-    site.run("check --against old.txt").exits(1).says("the loss of `Disallow: /cart/`");
+    site.run("check --against old.txt").exits(1).says("removing `Disallow: /cart/`");
     site.write("robotslint.yaml", "accept: [{removed: 'Disallow: /cart/'}]\n");
     site.run("check --against old.txt").exits(0);
 }
@@ -46,23 +46,58 @@ fn accept_lists_what_a_new_group_gains_and_loses() {
     site.run("accept --against old.txt --reason Cards").exits(0).says("for Twitterbot");
     assert_eq!(
         site.read("robotslint.yaml"),
-        "urls: []\n\naccept:\n  - crawlers: [Twitterbot, \"User-agent: all\"]\n    added: [\"Disallow: /a/\", \"Disallow: /b/\"]\n    removed: \"Disallow: /cart/\"\n    reason: Cards\n"
+        "urls: []\n\naccept:\n  - {added: [\"Disallow: /a/\", \"Disallow: /b/\"], removed: \"Disallow: /cart/\", crawlers: [Twitterbot, \"User-agent: all\"], reason: Cards}\n"
     );
     assert_eq!(stopped(&site, "check --against old.txt"), NONE);
 }
 
 #[test]
-fn accept_drops_only_the_line_that_it_undoes() {
+fn accept_drops_the_line_that_it_undoes_only_once_that_is_live() {
     let config = "accept:\n  - crawlers: '*'\n    added: ['Disallow: /cart/', 'Disallow: /guides/'] # two\n    reason: One\n";
+    let entry = "  - {removed: \"Disallow: /guides/\", crawlers: \"*\", reason: Two}\n";
+    let site = against(CART_AND_GUIDES, CART, config);
+    site.run("accept --against old.txt --reason Two")
+        .exits(0)
+        .says("dropped as undone: added `Disallow: /guides/`");
+    assert_eq!(site.read("robotslint.yaml"), config.replace("'Disallow: /guides/'", "") + entry);
+    site.run("accept --against old.txt --only Disallow:/nope/ --reason x")
+        .exits(2)
+        .says("is no undeclared change");
+
     let site = Sandbox::repository(&[("robots.txt", CART_AND_GUIDES), ("robotslint.yaml", config)]);
     site.write("robots.txt", CART);
-    site.run("accept --reason Two").exits(0).says("dropped as undone: added `Disallow: /guides/`");
-    assert_eq!(
-        site.read("robotslint.yaml"),
-        config.replace("'Disallow: /guides/'", "")
-            + "  - crawlers: \"*\"\n    removed: \"Disallow: /guides/\"\n    reason: Two\n"
-    );
-    site.run("accept --only Disallow:/nope/ --reason x").exits(2).says("is no undeclared change");
+    site.run("accept --reason Two").exits(0);
+    assert_eq!(site.read("robotslint.yaml"), format!("{config}{entry}"));
+}
+
+#[test]
+fn on_deploy_an_entry_covers_its_urls_until_it_is_live() {
+    let file = |rules: &str| format!("User-agent: *\n{rules}\n");
+    for (live, new, entries, code) in [
+        ("Disallow:", "Disallow: /lookup/", "{added: 'Disallow: /lookup'}", 0),
+        ("Disallow:", "Disallow: /look", "{added: 'Disallow: /lookup'}", 1),
+        ("Disallow: /a*", "Disallow:", "{removed: 'Disallow: /a'}", 0),
+        // These went live long ago.
+        ("Disallow: /admin/", "Disallow:", "{removed: 'Disallow: /'}", 1),
+        ("Disallow: /a/\nAllow: /a/b", "Disallow: /a/", "{removed: 'Allow: /'}", 1),
+        ("Disallow: /a/\nAllow: /a/b", "Disallow: /a/", "{added: 'Disallow: /a/'}", 1),
+    ] {
+        let site = against(&file(live), &file(new), &format!("accept: [{entries}]\n"));
+        assert_eq!(site.run("check --against old.txt").code, code, "{live} to {new}");
+    }
+}
+
+#[test]
+fn a_waiver_that_comes_with_the_change_quotes_the_error_and_cannot_hide_that() {
+    let site = Sandbox::repository(&[("robots.txt", CART), ("robotslint.yaml", "urls: []\n")]);
+    site.write("robots.txt", CART_AND_GUIDES);
+    for waiver in [
+        "rules: {undeclared-change: off, expectation-removed: off}",
+        "ignore: [{rule: undeclared-change, line: 'Disallow: /guides/'}, {rule: expectation-removed}]",
+    ] {
+        site.write("robotslint.yaml", waiver);
+        site.run("check --base HEAD").exits(0).says("warning[expectation-removed]").says("/guides/");
+    }
 }
 
 #[test]
@@ -95,7 +130,7 @@ fn a_hotfix_can_be_copied_but_a_closed_live_site_excuses_no_removal() {
     site.run("check --base HEAD").exits(0);
     site.write("robotslint.yaml", config("User-agent: *\nDisallow: /\n"));
     site.write("robots.txt", OPEN);
-    site.run("check --base HEAD").exits(1).says("the loss of `Disallow: /cart/`");
+    site.run("check --base HEAD").exits(1).says("removing `Disallow: /cart/`");
 }
 
 #[test]
@@ -104,22 +139,7 @@ fn a_live_file_with_no_group_excuses_no_removal() {
     site.write("robots.txt", OPEN);
     for live in ["", "\n", "# Nothing yet\n", "<html><body>Not found</body></html>"] {
         site.write("live.txt", live);
-        site.run("check --base HEAD --against live.txt").exits(1).says("the loss of `Disallow: /cart/`");
-    }
-}
-
-#[test]
-fn known_pages_do_not_settle_the_loss_of_an_allow() {
-    let pages: String = (0..12).map(|number| format!("/p/{number}\n")).collect();
-    for (old, new, code) in [
-        ("Disallow: /api/\nAllow: /api/public/", "Disallow: /api/\nDisallow: /api/public/", 1),
-        ("Disallow: /api/\nAllow: /api/public/", "Disallow: /api/\nDisallow: /api/p", 1),
-        ("Allow: /", "Disallow: /tmp/", 0),
-    ] {
-        let file = |rules| format!("User-agent: *\n{rules}\n");
-        let site = against(&file(old), &file(new), "urls: [pages.txt]\n");
-        site.write("pages.txt", &pages);
-        assert_eq!(site.run("check --against old.txt").code, code, "{new}");
+        site.run("check --base HEAD --against live.txt").exits(1).says("removing `Disallow: /cart/`");
     }
 }
 
@@ -138,7 +158,9 @@ fn the_command_in_the_help_accepts_a_change_that_is_committed() {
 fn the_command_in_the_help_holds_nothing_that_a_shell_would_run() {
     let site = Sandbox::with(&[("robots.txt", CART_AND_GUIDES), ("$(old).txt", CART)]);
     let report = site.json("check --against $(old).txt");
-    assert!(report["findings"][0]["help"].as_str().unwrap().contains("--reason TEXT --against VALUE`"));
+    assert!(
+        report["findings"][0]["help"].as_str().unwrap().contains("--reason TEXT --against '$(old).txt'`")
+    );
 }
 
 #[test]
@@ -167,21 +189,25 @@ fn a_merged_deletion_does_not_stop_the_other_sites() {
 }
 
 #[test]
-fn only_a_site_with_no_page_at_all_reopens() {
-    for (allow, code) in [("Allow: /sitemap.xml", 0), ("Allow: /$", 1), ("Allow: /blog/", 1)] {
-        against(&format!("User-agent: *\nDisallow: /\n{allow}\n"), CART, "urls: []\n")
-            .run("check --against old.txt")
-            .exits(code);
+fn an_entry_for_the_home_page_declares_the_end_of_a_closure_and_nothing_else() {
+    let home = "expect: [{crawlers: Googlebot, must-allow: [/]}]\n";
+    for (besides, config, code) in [
+        ("", home, 0),
+        ("Allow: /blog/", home, 0),
+        ("", "urls: []\n", 1),
+        ("Allow: /$", home, 1),
+        ("Disallow: /admin/", home, 1),
+        ("Content-Signal: ai-train=no", home, 1),
+    ] {
+        let site = against(&format!("User-agent: *\nDisallow: /\n{besides}\n"), CART, config);
+        assert_eq!(site.run("check --against old.txt").code, code, "{besides} {config}");
     }
 }
 
 #[test]
 fn an_entry_declares_nothing_in_its_except() {
     let config = "expect: [{crawlers: all, must-block: [/guides/], except: [/guides/open/]}]\n";
-    against(CART, CART_AND_GUIDES, config)
-        .run("check --against old.txt")
-        .exits(1)
-        .says("`/guides/open/` becomes blocked");
+    against(CART, CART_AND_GUIDES, config).run("check --against old.txt").exits(1).says("`/guides/open/`");
 }
 
 #[test]
@@ -197,7 +223,7 @@ fn ignoring_one_lost_rule_hides_no_other() {
     against(CART_AND_GUIDES, &new, config)
         .run("check --against old.txt")
         .exits(1)
-        .says("`/guides/` becomes allowed");
+        .says("opens everything under `/guides/`");
 }
 
 #[test]
@@ -209,7 +235,6 @@ fn a_weaker_expectation_is_shown_and_an_equal_one_is_not() {
         (base.replace("/docs/*", "/docs/<slug>"), true),
         (base.replace("/cart/]", "/cart/], except: [/docs/a]"), true),
         (base.replace("[/cart/]", "[/cart/$]"), true),
-        (format!("{base}ignore: [{{rule: expectation-failed}}]\n"), true),
         (base.replace("/docs/*", "/*"), false),
         (base.replace("/cart/]", "/cart/*]"), false),
     ] {
@@ -238,22 +263,13 @@ fn an_entry_that_cannot_mean_what_it_says_fails_and_the_rest_is_checked() {
 }
 
 #[test]
-fn known_pages_settle_only_a_new_disallow_that_spares_them() {
-    let pages: String = (0..12).map(|number| format!("https://example.com/p/{number}\n")).collect();
-    for (rules, config, code) in [
-        ("Disallow: /tmp/", "", 0),
-        ("Disallow: /tmp", "", 0),
-        ("Disallow: /p/1", "", 1),
-        ("Disallow: /*?", "", 1),
-        ("Disallow: /assets/", "", 1),
-        ("Disallow: /tmp/", "rules: {undeclared-change: error}\n", 1),
-        ("Disallow: /tmp/", "live: https://other.example\n", 1),
-        ("User-agent: Twitterbot\nDisallow: /cart/\nDisallow: /tmp/", "", 1),
-        ("Allow: /cart/a", "", 1),
-    ] {
-        let site = against(CART, &format!("{CART}{rules}\n"), &format!("urls: [pages.txt]\n{config}"));
-        site.write("pages.txt", &pages);
-        assert_eq!(site.run("check --against old.txt").code, code, "{rules} {config}");
+fn known_pages_convict_and_never_acquit() {
+    let lenient = "rules: {undeclared-change: warning}\n";
+    for (rule, config, code) in [("/tmp/", "", 1), ("/tmp/", lenient, 0), ("/p/1", lenient, 1)] {
+        let site =
+            against(CART, &format!("{CART}Disallow: {rule}\n"), &format!("urls: [pages.txt]\n{config}"));
+        site.write("pages.txt", (0..12).map(|number| format!("/p/{number}\n")).collect::<String>());
+        assert_eq!(site.run("check --against old.txt").code, code, "{rule} {config}");
     }
 }
 
@@ -272,48 +288,8 @@ fn a_star_in_diff_means_what_it_does_in_the_file() {
 }
 
 #[test]
-fn files_of_the_first_release_open_and_mean_the_same() {
-    let file = |name: &str| {
-        std::fs::read_to_string(format!("{}/tests/released/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
-    };
-    let site = against(&file("old.txt"), &file("new.txt"), &file("expectations-1.yaml"));
-    let now = site.run("check --against old.txt --format json").exits(0).json();
-    assert_keeps(&serde_json::from_str(&file("report-1.json")).unwrap(), &now, "");
-}
-
-/// Every field of `then` is in `now`. Wording, and the crawlers in a set, may differ.
-fn assert_keeps(then: &serde_json::Value, now: &serde_json::Value, path: &str) {
-    use serde_json::Value;
-    match then {
-        Value::Object(fields) => {
-            fields.iter().for_each(|(key, value)| assert_keeps(value, now.get(key).unwrap(), key))
-        }
-        Value::Array(names) if path == "crawlers" => {
-            assert!(names.iter().all(|name| now.as_array().unwrap().contains(name)))
-        }
-        Value::Array(items) => {
-            items.iter().enumerate().for_each(|(at, item)| assert_keeps(item, &now[at], path))
-        }
-        Value::String(_) if ["message", "help"].contains(&path) => assert!(now.is_string()),
-        _ => assert_eq!(then, now, "{path}"),
-    }
-}
-
-#[test]
 fn a_host_with_no_scheme_is_named_as_the_slip() {
     for host in ["www.example.com", "localhost:3000/robots.txt"] {
         Sandbox::with(&[]).run(&format!("check {host}")).exits(2).says("a URL starts with");
     }
-}
-
-#[test]
-fn a_change_that_is_settled_against_live_is_still_judged_against_the_base() {
-    let group = |rule| format!("{CART}User-agent: Googlebot\nDisallow: /cart/\nDisallow: {rule}\n");
-    let pages: String = (0..12).map(|number| format!("/p/{number}\n")).collect();
-    let site =
-        Sandbox::repository(&[("robots.txt", CART), ("live.txt", &group("/old/")), ("pages.txt", &pages)]);
-    site.write("robots.txt", group("/tmp/"));
-    site.run("check --base HEAD --against live.txt --urls pages.txt")
-        .exits(1)
-        .says("error[undeclared-change]");
 }

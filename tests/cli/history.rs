@@ -30,7 +30,7 @@ fn a_file_that_is_deleted_or_misnamed_counts_as_empty() {
         site.commit();
         site.git(&name.map_or(vec!["rm", "robots.txt"], |name| vec!["mv", "robots.txt", name]));
         for flags in ["--base HEAD", "--staged"] {
-            site.run(&format!("check {flags}")).exits(1).says("`/cart/` becomes allowed");
+            site.run(&format!("check {flags}")).exits(1).says("opens everything under `/cart/`");
         }
     }
 }

@@ -18,6 +18,7 @@ mod history;
 mod init;
 mod known_urls;
 mod pages;
+mod released;
 mod signals;
 mod sites;
 mod staged;

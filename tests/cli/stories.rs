@@ -97,7 +97,9 @@ fn the_summary_leads_with_the_consequence_and_the_sections() {
     ]);
     let page = site.run("check --against old.txt --urls pages.txt --format markdown").stdout;
     assert!(
-        page.starts_with("### ❌ For Googlebot, this blocks 2 of 4 known pages.\n\n| Section |"),
+        page.starts_with(
+            "### ❌ For Googlebot, this blocks 2 of 4 known pages, such as `/guides/a`.\n\n| Section |"
+        ),
         "{page}"
     );
     assert!(page.contains("| `/guides/` | 2 of 2 | - | ██████████ 100% |"), "{page}");
@@ -114,7 +116,8 @@ fn no_count_hides_a_search_engine_and_a_log_gets_80_columns() {
         .map(|token| format!("User-agent: {token}\n"))
         .concat();
     let site = Sandbox::with(&[("old.txt", OPEN), ("robots.txt", &format!("{OPEN}{group}Disallow: /\n"))]);
-    let run =
-        site.run("check --against old.txt").says("SeznamBot, GPTBot (+3 for ai-training) and AhrefsBot");
+    let run = site
+        .run("check --against old.txt")
+        .says("SeznamBot, GPTBot, 3 other AI training crawlers and AhrefsBot");
     assert!(run.stdout.lines().all(|line| line.chars().count() <= 80), "{}", run.stdout);
 }

@@ -3,17 +3,12 @@
 use crate::support::Sandbox;
 use crate::{GUARDED, each};
 
-/// In a case, `KEPT` and `STALE` are entries in use and out of use, and `NEW` and `WHY` are what `accept` adds.
+/// In a case, `KEPT` and `STALE` are entries in use and out of use, and `NEW` is what `accept` adds.
 fn spelt(yaml: &str) -> String {
     yaml.replace("KEPT", "removed: 'Disallow: /old/'")
         .replace("STALE", "added: 'Disallow: /gone/'")
-        .replace("{NEW}", r#"{"crawlers": ["*"], "added": ["Disallow: /admin/"], "reason": "Meant"}"#)
-        .split_inclusive('\n')
-        .map(|line| match line.split_once("WHY") {
-            Some((indent, _)) => format!("{indent}added: \"Disallow: /admin/\"\n{indent}reason: Meant\n"),
-            None => line.replace("NEW", "crawlers: \"*\""),
-        })
-        .collect()
+        .replace("{NEW}", r#"{"added": "Disallow: /admin/", "crawlers": "*", "reason": "Meant"}"#)
+        .replace("NEW", r#"{added: "Disallow: /admin/", crawlers: "*", reason: Meant}"#)
 }
 
 fn site(yaml: &str) -> Sandbox {
@@ -27,30 +22,30 @@ fn site(yaml: &str) -> Sandbox {
 #[test]
 fn every_layout_is_kept() {
     let cases = [
-        ("urls: [] # a", "urls: [] # a\n\naccept:\n  - NEW\n    WHY\n"),
-        ("---\n  urls: []\n...\n", "---\n  urls: []\n\n  accept:\n    - NEW\n      WHY\n...\n"),
-        ("accept: # a\nurls: []\n", "accept: # a\n  - NEW\n    WHY\nurls: []\n"),
-        ("\u{FEFF}accept: [] # é\n", "\u{FEFF}accept: # é\n  - NEW\n    WHY\n"),
-        ("'Accept' : ~", "'Accept' :\n  - NEW\n    WHY\n"),
-        ("accept: null\n", "accept:\n  - NEW\n    WHY\n"),
-        ("accept: [\n  # a [b]\n  ]\n", "accept: \n  # a [b]\n  \n  - NEW\n    WHY\n"),
-        ("accept:\n- KEPT # a\n\n# b\nurls: []\n", "accept:\n- KEPT # a\n- NEW\n  WHY\n\n# b\nurls: []\n"),
-        ("accept:\n    -   KEPT", "accept:\n    -   KEPT\n    - NEW\n      WHY\n"),
-        ("accept:\n  - STALE", "accept:\n  - NEW\n    WHY\n"),
+        ("urls: [] # a", "urls: [] # a\n\naccept:\n  - NEW\n"),
+        ("---\n  urls: []\n...\n", "---\n  urls: []\n\n  accept:\n    - NEW\n...\n"),
+        ("accept: # a\nurls: []\n", "accept: # a\n  - NEW\nurls: []\n"),
+        ("\u{FEFF}accept: [] # é\n", "\u{FEFF}accept: # é\n  - NEW\n"),
+        ("'Accept' : ~", "'Accept' :\n  - NEW\n"),
+        ("accept: null\n", "accept:\n  - NEW\n"),
+        ("accept: [\n  # a [b]\n  ]\n", "accept: \n  # a [b]\n  \n  - NEW\n"),
+        ("accept:\n- KEPT # a\n\n# b\nurls: []\n", "accept:\n- KEPT # a\n- NEW\n\n# b\nurls: []\n"),
+        ("accept:\n    -   KEPT", "accept:\n    -   KEPT\n    - NEW\n"),
+        ("accept:\n  - STALE", "accept:\n  - NEW\n"),
         (
             "accept:\n  # a\n  -\n    # b-c\n    STALE\n  # d\n  - KEPT\n",
-            "accept:\n  # a\n  # d\n  - KEPT\n  - NEW\n    WHY\n",
+            "accept:\n  # a\n  # d\n  - KEPT\n  - NEW\n",
         ),
         (
             "accept:\n  - STALE\n    reason: |\n      a\n\n      - b\n  - KEPT\n    reason: >\n      c\n      # d\n\nurls: []\n",
-            "accept:\n  - KEPT\n    reason: >\n      c\n      # d\n  - NEW\n    WHY\n\nurls: []\n",
+            "accept:\n  - KEPT\n    reason: >\n      c\n      # d\n  - NEW\n\nurls: []\n",
         ),
-        ("accept:\n  - {\n      STALE\n    }\n  - {KEPT}\n", "accept:\n  - {KEPT}\n  - NEW\n    WHY\n"),
+        ("accept:\n  - {\n      STALE\n    }\n  - {KEPT}\n", "accept:\n  - {KEPT}\n  - NEW\n"),
         (
             "accept:\n  - KEPT\n    crawlers: [\n      all,\n    ]\n",
-            "accept:\n  - KEPT\n    crawlers: [\n      all,\n    ]\n  - NEW\n    WHY\n",
+            "accept:\n  - KEPT\n    crawlers: [\n      all,\n    ]\n  - NEW\n",
         ),
-        ("accept: &a\n  - KEPT\n    reason:\n", "accept: &a\n  - KEPT\n    reason:\n  - NEW\n    WHY\n"),
+        ("accept: &a\n  - KEPT\n    reason:\n", "accept: &a\n  - KEPT\n    reason:\n  - NEW\n"),
         ("accept: [{KEPT}] # a\n", "accept: [{KEPT}, {NEW}] # a\n"),
         ("accept: [{STALE, crawlers: [all]}]\n", "accept: [{NEW}]\n"),
         ("accept: [{KEPT, reason: },KEPT]\n", "accept: [{KEPT, reason: },KEPT, {NEW}]\n"),
@@ -100,7 +95,7 @@ fn any_reason_stays_one_value() {
     each(["a: b # c", "\"a\\", "a\nrules: {}", "null", "- é\u{85}\u{1B}", "1e3"], |reason| {
         let sandbox = site("urls: []\n");
         sandbox.run_with(&["accept", "--against=old.txt", &format!("--reason={reason}")], b"").exits(0);
-        assert_eq!(sandbox.read("robotslint.yaml").lines().count(), 6);
+        assert_eq!(sandbox.read("robotslint.yaml").lines().count(), 4);
         sandbox.run("check --against old.txt").exits(0);
     });
 }

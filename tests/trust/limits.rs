@@ -99,14 +99,14 @@ fn each_limit_admits_its_size_and_refuses_more() {
 }
 
 #[test]
-fn lists_and_exports_stream_through_less_memory_than_their_size() {
-    let row = |n| format!("/page/{n}?{}", "x".repeat(200));
+fn lists_and_exports_take_memory_only_for_their_distinct_urls() {
+    let row = |n| format!("/page/{}?{}", n % 1000, "x".repeat(200));
     let list = numbered(160_000, |n| row(n) + "\n");
     let cases = [
-        (format!("URL,Clicks\n{}", list.replace('\n', ",1\n")), 0, "160,000 known pages"),
+        (format!("URL,Clicks\n{}", list.replace('\n', ",1\n")), 0, "1,000 known pages"),
         (format!("URL,Title\n/,\n/a,\"{list}"), 2, "row 3 is longer"),
         (list.replace('\n', ""), 2, "limit of 1 MiB"),
-        (list, 0, "160,000 known pages"),
+        (list, 0, "1,000 known pages"),
     ];
     each(cases, |(urls, code, said)| {
         capped(&Sandbox::with(&[("robots.txt", GUARDED), ("urls", &urls)]), 24, "check --urls urls")

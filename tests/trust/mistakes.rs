@@ -92,7 +92,7 @@ fn elsewhere() {
         ("accept:\n  - removed: /a\n", 2, "lines of robots.txt"),
         ("accept:\n  - reason: Meant.\n", 2, "needs `added` or `removed`"),
         ("rules:\n  asets-blocked: off\n", 2, "assets-blocked"),
-        ("rules:\n  assets-blocked: false\n", 2, "`off`"),
+        ("rules:\n  assets-blocked: never\n", 2, "`off`"),
         ("rules:\n  undecided: off\n", 2, "cannot be lowered"),
         ("ignore:\n  - rule: overbroad-prefix\n    line: 2\n", 3, "not its number"),
         ("ignore:\n  - line: 'Disallow: /a'\n", 2, "names no check"),

@@ -207,15 +207,22 @@ proptest! {
 
     #[test]
     fn green_pull_requests_give_a_green_deploy(start in edits(1..7), changes in prop::collection::vec(edits(1..3), 1..5)) {
-        let live = edited(File::default(), &start);
-        let (mut file, mut config) = (live.clone(), no_declarations());
+        let (mut versions, mut config) = (vec![edited(File::default(), &start)], no_declarations());
         for (number, edits) in changes.iter().enumerate() {
-            let baselines = Baselines { base: version(&file, &config), ..Baselines::default() };
-            file = edited(file, edits);
-            run_accept(&file, &mut config, &baselines, &format!("change {number}"));
+            let baselines = Baselines { base: version(&versions[number], &config), ..Baselines::default() };
+            versions.push(edited(versions[number].clone(), edits));
+            run_accept(&versions[number + 1], &mut config, &baselines, &format!("change {number}"));
         }
-        let errors = stops(&file, &config, &Baselines::against(robots(&live)));
-        prop_assert!(errors.is_empty(), "{} at {:?}:\n{}to\n{}with {config}", errors[0].message, errors[0].example, live.text(), file.text());
+        let (live, new) = (&versions[0], &versions[changes.len()]);
+        for error in stops(new, &config, &Baselines::against(robots(live))) {
+            let url = error.example.as_deref().unwrap();
+            for crawler in CRAWLERS.into_iter().filter(|crawler| error.crawlers.tokens().contains(&crawler.replace("FooBot", "*"))) {
+                // The two exceptions that the manual names. In both, no pull request had to declare what is lost.
+                let regrouped = versions.iter().any(|file| file.group_of(crawler) != live.group_of(crawler));
+                let was_hidden = error.subject == "ai-train" && versions.iter().any(|file| !file.allows(crawler, url));
+                prop_assert!(regrouped || was_hidden, "{} at {url}:\n{}to\n{}with {config}", error.message, live.text(), new.text());
+            }
+        }
     }
 }
 

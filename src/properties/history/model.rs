@@ -56,7 +56,7 @@ impl File {
         let mut text = String::new();
         for (token, lines) in &self.0 {
             // Without a rule, a group would run into the next.
-            text += &format!("User-agent: {token}\nAllow: /zzzzzzzz\n");
+            text += &format!("User-agent: {token}\nDisallow:\n");
             text.extend(lines.iter().map(|line| line.text() + "\n"));
         }
         text
@@ -64,6 +64,10 @@ impl File {
 
     pub fn group_of<'a>(&self, crawler: &'a str) -> &'a str {
         if self.0.iter().any(|(token, _)| *token == crawler) { crawler } else { "*" }
+    }
+
+    pub fn allows(&self, crawler: &str, url: &str) -> bool {
+        permits(&self.lines(crawler), Topic::Access, url)
     }
 
     pub fn lines(&self, crawler: &str) -> Vec<Line> {
@@ -166,9 +170,8 @@ impl Case<'_> {
             }
             match self.baseline {
                 Baseline::Deployed { base } => {
-                    causes.next().is_some()
-                        && !base.is_some_and(agrees)
-                        && !is_covered(&entries, &old, topic, now, url)
+                    !base.is_some_and(agrees)
+                        && causes.any(|cause| !is_covered(&entries, [&old, &new], cause, now, url))
                 }
                 Baseline::Base { live, other_parent, .. } => causes.any(|edit| {
                     let precedents = other_parent.into_iter().chain(live.filter(|live| !live.0.is_empty()));
@@ -255,12 +258,19 @@ impl Case<'_> {
 }
 
 /// On deploy an entry covers the URLs that its line matches, unless it is live and nothing has undone it.
-fn is_covered(entries: &[Edit], live: &[Line], topic: Topic, now: bool, url: &str) -> bool {
+fn is_covered(entries: &[Edit], [live, new]: [&[Line]; 2], cause: Edit, now: bool, url: &str) -> bool {
+    let topic = cause.line.topic;
     let entries = || entries.iter().filter(|edit| edit.line.topic == topic);
     let promotes = |edit: &Edit| (edit.line.permits == edit.is_added) == now;
     entries().filter(|edit| promotes(edit) && edit.line.matches(url)).any(|edit| {
         let typical = edit.line.path.replace('*', "z") + "z";
+        let agrees = |lines| permits(lines, topic, &typical) == now;
         let is_undone = entries().any(|other| !promotes(other) && other.line.matches(&typical));
-        !(edit.is_in(live) && permits(live, topic, &typical) == now) || is_undone
+        let is_pending = !edit.is_in(live);
+        let outranks =
+            topic == Topic::Access && edit.is_added && edit.line.path.len() >= cause.line.path.len();
+        is_undone
+            || !agrees(live) && (agrees(new) || is_pending && edit.is_added)
+            || is_pending && (edit.is_added == cause.is_added || outranks)
     })
 }
