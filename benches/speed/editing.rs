@@ -27,7 +27,7 @@ pub fn block_and_tidy() {
             let larger = with_ten_times_the_rules(&text);
             let edit = |robots: &str| {
                 folder.write("robots.txt", robots);
-                folder.remove("robotslint.yaml");
+                folder.write("robotslint.yaml", "robots: robots.txt\n");
                 folder.time(arguments)
             };
             let [small, large] = race([&|| edit(&text), &|| edit(&larger)]);

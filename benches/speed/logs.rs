@@ -49,6 +49,7 @@ pub fn access_log() {
         "`suggest` over `diff`",
     ]);
     let (folder, sample) = (Folder::new("access log"), sample());
+    folder.write("robotslint.yaml", "robots: robots.txt\n");
     folder.write("old.txt", "User-agent: *\nDisallow: /files/\n");
     folder.write("robots.txt", "User-agent: *\nDisallow: /blog/tags/\nDisallow: /*?flav=\n");
     for lines in [100_000, 1_000_000] {
