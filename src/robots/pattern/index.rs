@@ -17,11 +17,10 @@ struct Offsets {
     end: usize,
 }
 
-/// The globs with one head, as two ascending runs in [`GlobIndex::ids`].
+/// The globs with one head, as its parts of the index's two lists. Each is ascending.
 #[derive(Debug)]
 struct Bucket {
     all: Range<usize>,
-    /// Those that are not filed by a gram.
     tried_in_turn: Range<usize>,
 }
 
@@ -32,7 +31,10 @@ pub struct GlobIndex {
     /// By number.
     offsets: Vec<Offsets>,
     by_head: PrefixMap<Bucket>,
-    ids: Vec<usize>,
+    /// The numbers of the globs, sorted by head.
+    all: Vec<usize>,
+    /// Those that are not filed in `grams`.
+    tried_in_turn: Vec<usize>,
     grams: Grams,
     has_placeholder: bool,
 }
@@ -55,7 +57,8 @@ impl GlobIndex {
         let mut index = Self {
             offsets: vec![Offsets::default(); globs.len()],
             by_head: PrefixMap::with_capacity(globs.len(), text.len()),
-            ids: Vec::with_capacity(globs.len()),
+            all: Vec::with_capacity(globs.len()),
+            tried_in_turn: Vec::with_capacity(globs.len()),
             grams: Grams::default(),
             has_placeholder: has_placeholder(&text),
             text,
@@ -76,19 +79,16 @@ impl GlobIndex {
         index
     }
 
-    fn new_bucket(&mut self, ids: impl ExactSizeIterator<Item = usize> + Clone) -> Bucket {
-        let all = self.ids.len()..self.ids.len() + ids.len();
-        self.ids.extend(ids.clone());
-        if all.len() <= FEW {
-            return Bucket { tried_in_turn: all.clone(), all };
-        }
+    fn new_bucket(&mut self, ids: impl ExactSizeIterator<Item = usize>) -> Bucket {
+        let (all, tried_in_turn, are_few) = (self.all.len(), self.tried_in_turn.len(), ids.len() <= FEW);
         for id in ids {
             let Offsets { head_end, end, .. } = self.offsets[id];
-            if !self.grams.insert(id, &self.text.as_bytes()[head_end..end]) {
-                self.ids.push(id);
+            self.all.push(id);
+            if are_few || !self.grams.insert(id, &self.text.as_bytes()[head_end..end]) {
+                self.tried_in_turn.push(id);
             }
         }
-        Bucket { tried_in_turn: all.end..self.ids.len(), all }
+        Bucket { all: all..self.all.len(), tried_in_turn: tried_in_turn..self.tried_in_turn.len() }
     }
 
     pub fn len(&self) -> usize {
@@ -135,15 +135,18 @@ impl GlobIndex {
     pub fn near<'a>(&'a self, glob: &'a str, wanted: Range<usize>) -> impl Iterator<Item = usize> {
         let (head, Range { start, end }) = (head(glob).as_bytes(), wanted);
         // A glob with no wildcard is one URL, which no longer head can start.
-        let longer = (head.len() < glob.len() && start < end).then(|| self.by_head.extensions_of(head));
-        longer.into_iter().flatten().chain(self.by_head.prefixes_of(head)).flat_map(move |bucket| {
-            let ids = &self.ids[bucket.all.clone()];
-            ids[ids.partition_point(|&id| id < start)..].iter().copied().take_while(move |&id| id < end)
-        })
+        let extensions =
+            if head.len() < glob.len() && start < end { self.by_head.extensions_of(head) } else { None };
+        let longer = extensions.map_or_default(|[first, last]| &self.all[first.all.start..last.all.end]);
+        let shorter = self.by_head.prefixes_of(head).flat_map(move |bucket| {
+            let ids = &self.all[bucket.all.clone()];
+            ids[ids.partition_point(|&id| id < start)..].iter().take_while(move |&&id| id < end)
+        });
+        longer.iter().filter(move |id| (start..end).contains(id)).chain(shorter).copied()
     }
 
     fn tried_in_turn(&self, bucket: &Bucket) -> impl Iterator<Item = usize> {
-        self.ids[bucket.tried_in_turn.clone()].iter().copied()
+        self.tried_in_turn[bucket.tried_in_turn.clone()].iter().copied()
     }
 
     fn matches(&self, id: usize, url: &[u8]) -> bool {

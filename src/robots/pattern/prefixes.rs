@@ -61,10 +61,11 @@ impl<T> PrefixMap<T> {
         self.with_prefixes(self.longest_prefix(text, end)).map(|at| &self.entries[at].value)
     }
 
-    /// The values of the texts that start with `text` and go on.
-    pub fn extensions_of(&self, text: &[u8]) -> impl Iterator<Item = &T> {
-        let after = self.entries[self.count_up_to(text)..].iter();
-        after.take_while(|entry| self.text(entry).starts_with(text)).map(|entry| &entry.value)
+    /// The values of the first and the last of the texts that start with `text` and go on.
+    pub fn extensions_of(&self, text: &[u8]) -> Option<[&T; 2]> {
+        let after = &self.entries[self.count_up_to(text)..];
+        let extensions = &after[..after.partition_point(|entry| self.text(entry).starts_with(text))];
+        Some([&extensions.first()?.value, &extensions.last()?.value])
     }
 
     fn text(&self, entry: &Entry<T>) -> &[u8] {
