@@ -8,6 +8,7 @@ use crate::config::Selector;
 use crate::edit::block::{self, Demand, Goal, Refusal, Rewrite};
 use crate::edit::tidy::tidy;
 use crate::preferences::{self, Label};
+use crate::robots::CrawlerScope;
 use crate::{Crawler, Dialect, Robots, Verdict};
 
 /// One for each dialect, one that falls back to another, one that ignores `*`, and one that no file names.
@@ -63,9 +64,7 @@ struct Outcome {
 impl Outcome {
     fn of(file: &Arc<File>, selector: Selector, goal: &Goal) -> Result<Self, Refusal> {
         let old = Robots::new(file.clone());
-        let mut named = block::selected(&[selector], &old)?;
-        // A crawler that no file names stands under `*`.
-        named.extend(named.iter().any(|crawler| crawler.token() == "*").then(|| Crawler::named("FooBot")));
+        let named = block::selected(&[selector], &CrawlerScope::of(&[&old], ["FooBot"])?, &old);
         let Rewrite { file: new, edits, followers } = block::rewrite(file, &named, goal)?;
         assert_eq!(file::edited(file, edits.iter().collect()), new.bytes);
         assert_eq!(comments(file), comments(&new));

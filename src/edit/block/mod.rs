@@ -12,6 +12,8 @@ pub(super) mod proof;
 mod refusal;
 mod rules;
 mod signals;
+#[cfg(test)]
+mod tests;
 mod urls;
 mod values;
 pub(super) mod working_copy;
@@ -35,7 +37,7 @@ use crate::preferences::{self, Label, Spelling, Value};
 use crate::prover::{Proof, Prover, Region};
 use crate::robots::crawlers::Crawler;
 use crate::robots::pattern::EVERYTHING;
-use crate::robots::{CrawlerScope, Robots, TooComplex};
+use crate::robots::{CrawlerScope, Robots};
 
 pub enum Goal {
     Verdict(Box<Demand>),
@@ -54,17 +56,12 @@ pub struct Rewrite {
     pub followers: Vec<Crawler>,
 }
 
-/// The crawlers that `selectors` take in, given the groups of `robots`.
-pub fn selected(selectors: &[Selector], robots: &Robots) -> Result<Vec<Crawler>, TooComplex> {
-    let tokens: Vec<String> = selectors
-        .iter()
-        .filter(|selector| matches!(selector, Selector::Token(_)))
-        .map(Selector::to_string)
-        .collect();
-    let mut crawlers = CrawlerScope::of(&[robots], tokens.iter().map(String::as_str))?.crawlers;
+/// Those of `scope` that `selectors` take in, given the groups of `robots`.
+pub fn selected(selectors: &[Selector], scope: &CrawlerScope, robots: &Robots) -> Vec<Crawler> {
     let selectors: HashSet<&Selector> = selectors.iter().collect();
-    crawlers.retain(|crawler| Selector::naming(crawler, robots).iter().any(|own| selectors.contains(own)));
-    Ok(crawlers)
+    let is_named =
+        |crawler: &&Crawler| Selector::naming(crawler, robots).iter().any(|own| selectors.contains(own));
+    scope.crawlers.iter().filter(is_named).cloned().collect()
 }
 
 /// Edits `file` so that `goal` holds for the `named` crawlers.
