@@ -1,7 +1,8 @@
 //! Lints robots.txt, and proves what a change to it does to every URL.
 //!
-//! [`check()`], [`diff()`], [`verdict()`] and [`fix()`] take text in memory and do no I/O. The commands run the same
-//! code. Leave out the default `cli` feature to build without flags, HTTP, git and file search.
+//! [`check()`], [`diff()`], [`verdict()`], [`fix()`], [`block()`] and [`tidy()`] take text in memory and do no
+//! I/O. The commands run the same code. Leave out the default `cli` feature to build without flags, HTTP, git
+//! and file search.
 //!
 //! A site can assert its expectations in its own test:
 //!
@@ -50,11 +51,13 @@ mod preferences;
 mod properties;
 mod prover;
 mod report;
-
 mod robots;
 mod site;
 
-pub use api::{Change, Decision, Diff, Error, Finding, Fixed, Input, Outcome, check, diff, fix, verdict};
+pub use api::{
+    Change, Decision, Diff, Edited, Error, Finding, Fixed, Input, Outcome, block, check, diff, fix, tidy,
+    verdict,
+};
 #[cfg(feature = "cli")]
 pub use cli::run;
 pub use common::file::Edit;

@@ -180,7 +180,7 @@ pub struct Decision {
     pub line: Option<usize>,
 }
 
-/// The result of [`fix`](super::fix).
+/// The result of [`fix`](super::fix) or [`tidy`](super::tidy).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Fixed {
@@ -188,4 +188,14 @@ pub struct Fixed {
     pub text: Vec<u8>,
     /// How many edits were made.
     pub edits: usize,
+}
+
+/// The result of [`block`](super::block): both files, whole.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Edited {
+    /// robots.txt.
+    pub robots: Vec<u8>,
+    /// The expectations, which declare the change.
+    pub expectations: Vec<u8>,
 }

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::yaml::{self, Node, Value};
-use super::{Accept, AcceptId, Config, DEFAULT_NAME};
+use super::{Accept, AcceptId, Config, DEFAULT_NAME, ListReader};
 use crate::common::file::{self, Edit, File, Span};
 use crate::common::side::Side;
 use crate::common::yaml::{Item, List};
@@ -24,10 +24,16 @@ impl<'a> Amendment<'a> {
 
     /// The amended file, which starts with `heading` if it is new. The error says why there is none.
     pub fn apply(self, config: &Config, heading: &str) -> Result<Config, String> {
+        self.apply_with(config, heading, &|path| config.list_text(path))
+    }
+
+    /// As [`Self::apply`], for items that may name a new list.
+    pub fn apply_with(self, config: &Config, heading: &str, lists: ListReader<'_>) -> Result<Config, String> {
         let fresh: String = self.new.iter().map(|item| item.line("  ")).collect();
         let fresh = format!("{}:\n{fresh}", self.list.key());
         let parse = |file| {
-            Config::parse(&file).map_err(|mistakes| format!("cannot write an entry: {}", mistakes[0].message))
+            Config::read(&file, lists)
+                .map_err(|mistakes| format!("cannot write an entry: {}", mistakes[0].message))
         };
         let Some(file) = &config.file else {
             return parse(File::new(DEFAULT_NAME, None, format!("{heading}{fresh}").into()));

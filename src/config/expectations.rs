@@ -1,6 +1,8 @@
 //! What the expectations require of one crawler, exceptions included.
 
-use super::{Config, Entry, EntryPatterns, GlobId, Selector, SignalEntry, Variant};
+use std::collections::BTreeSet;
+
+use super::{Config, Entry, EntryPatterns, GlobId, SameAsEntry, Selector, SignalEntry, Variant};
 use crate::preferences::{self, SignalBreach};
 use crate::prover::{Proof, Prover, Region, Undecided, every};
 use crate::robots::Verdict;
@@ -144,6 +146,27 @@ impl<'a> Expectations<'a> {
         preferences::breaches(robots, crawler, &entry.label, &entry.value, region, prover)
     }
 
+    pub fn same_as(&self) -> impl Iterator<Item = &'a SameAsEntry> {
+        self.config.same_as.iter().filter(|entry| self.specificity_of_set(entry.set).is_some())
+    }
+
+    /// The alternatives for the URLs of which `entries`, all with one verdict and one `except`, say nothing.
+    pub fn exceptions(&self, entries: &[usize]) -> Vec<String> {
+        let (index, first) = (&self.patterns.index, &self.config.entries[entries[0]]);
+        let mut rivals = BTreeSet::new();
+        for pattern in entries.iter().flat_map(|&entry| self.patterns.of_entry(entry)) {
+            let near = index.near(self.patterns.glob(pattern), 0..index.len()).map(GlobId::of);
+            let overriding = near.filter(|&other| self.overrides(other, pattern));
+            rivals.extend(overriding.map(|other| self.patterns.all[other.pattern].entry));
+        }
+        let mut paths = first.except.map_or_default(|list| self.config.except_lists[list].clone());
+        for path in rivals.into_iter().flat_map(|entry| &self.config.entries[entry].alternatives) {
+            paths.push(path.clone());
+            paths.extend(first.verdict.blocks().then(|| format!("{path}?*")));
+        }
+        paths
+    }
+
     pub fn has_entry(&self, entry: usize) -> bool {
         self.specificity(entry).is_some()
     }
@@ -215,19 +238,22 @@ impl<'a> Expectations<'a> {
         allow > block || (allow == block && pattern.inside[at].is_wider)
     }
 
+    /// Whether `other` asks the opposite of `pattern`, and wins where they overlap.
+    fn overrides(&self, other: GlobId, pattern: usize) -> bool {
+        let (verdict, entry) = (self.entry_of(pattern).verdict, |of: usize| self.patterns.all[of].entry);
+        self.asks(other.pattern, !verdict)
+            && match verdict {
+                Verdict::Allowed => {
+                    other.variant == Variant::Own && !self.lifts(pattern, entry(other.pattern))
+                }
+                Verdict::Blocked => self.lifts(other.pattern, entry(pattern)),
+            }
+    }
+
     /// Calls `ask` with the URLs that `pattern` speaks for once the opposite entries have had their say.
     pub fn with_regions<T>(&self, pattern: usize, ask: impl FnOnce(Vec<Region<'_>>) -> T) -> T {
-        let (own, verdict) = (&self.patterns.all[pattern], self.entry_of(pattern).verdict);
-        let overriding = self.urls(move |other| {
-            self.asks(other.pattern, !verdict)
-                && match verdict {
-                    Verdict::Allowed => {
-                        other.variant == Variant::Own
-                            && !self.lifts(pattern, self.patterns.all[other.pattern].entry)
-                    }
-                    Verdict::Blocked => self.lifts(other.pattern, own.entry),
-                }
-        });
+        let (own, overriding) =
+            (&self.patterns.all[pattern], self.urls(move |other| self.overrides(other, pattern)));
         let mut region = Region::matching(self.patterns.glob(pattern));
         if own.skips_queries {
             region = region.without(ANY_QUERY);

@@ -39,7 +39,10 @@ pub const ROOT: [Key; 9] = [
     key("crawl", Shape::Crawl, "A served site whose links to follow: a URL, or `{from: URL, limit: N}`"),
     key(
         "expect",
-        Shape::Items { keys: &EXPECT, needs: &[&["crawlers"], &["must-allow", "must-block", "signals"]] },
+        Shape::Items {
+            keys: &EXPECT,
+            needs: &[&["crawlers"], &["must-allow", "must-block", "signals", "same-as"]],
+        },
         "What must hold",
     ),
     key(
@@ -54,8 +57,8 @@ pub const ROOT: [Key; 9] = [
 pub const CRAWL: [Key; 2] =
     [key("from", Shape::Text, "The URL to start at"), key("limit", Shape::Text, "The most requests to send")];
 
-pub const EXPECT: [Key; 6] = [
-    CRAWLERS,
+pub const EXPECT: [Key; 7] = [
+    key("crawlers", Shape::Crawlers, "Product tokens, `all:PURPOSE`, `list:FILE`, `*` or `all`"),
     key("must-allow", Shape::Paths, "Paths and patterns that these crawlers must be able to fetch"),
     key(
         "must-block",
@@ -67,6 +70,7 @@ pub const EXPECT: [Key; 6] = [
         Shape::Signals,
         "Preferences that must hold wherever they may fetch, such as `ai-train: no`",
     ),
+    key("same-as", Shape::Text, "The crawler whose verdict they must get on every URL"),
     key("except", Shape::Paths, "Paths and patterns that this item says nothing about"),
     REASON,
 ];

@@ -4,6 +4,7 @@ mod amend;
 mod entry;
 mod expectations;
 mod keys;
+mod list;
 mod patterns;
 mod read;
 mod schema;
@@ -11,7 +12,7 @@ mod selector;
 mod write;
 mod yaml;
 
-use std::io::Read;
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
@@ -20,7 +21,8 @@ use url::Url;
 pub use amend::Amendment;
 pub use entry::{Entry, entry_for_rule};
 pub use expectations::{Breach, Breaches, Expectations};
-pub use patterns::{EntryPatterns, GlobId, Variant};
+pub use list::{ListReader, NameList};
+pub use patterns::{EntryPatterns, GlobId, Variant, globs_of};
 pub use schema::schema;
 pub use selector::{Selector, can_expect_of};
 pub use write::{AcceptLine, accept_items, expect_item, ignore_item, signals_item};
@@ -32,6 +34,7 @@ use crate::common::yaml::{Item, List};
 use crate::finding::{Check, Diagnostic, Level, YamlEdit, YamlFix};
 use crate::preferences::{self, Label};
 use crate::robots::Directive;
+use crate::robots::crawlers::Crawler;
 use crate::robots::pattern::Dialect;
 
 pub const DEFAULT_NAME: &str = "robotslint.yaml";
@@ -74,6 +77,9 @@ pub struct Config {
     pub crawl: Option<Located<CrawlStart>>,
     pub entries: Vec<Entry>,
     pub signals: Vec<SignalEntry>,
+    pub same_as: Vec<SameAsEntry>,
+    /// The files that `list:` names, by their paths from this file's folder.
+    pub lists: BTreeMap<String, Located<NameList>>,
     /// The alternatives of each `except`.
     pub except_lists: Vec<Vec<String>>,
     pub sets: Vec<CrawlerSet>,
@@ -129,6 +135,23 @@ impl std::fmt::Display for SignalEntry {
     }
 }
 
+/// The crawler whose verdicts others must get too.
+#[derive(Debug)]
+pub struct SameAsEntry {
+    pub model: Crawler,
+    pub span: Span,
+    /// As in [`Entry`].
+    pub set: usize,
+    pub except: Option<usize>,
+    pub reason: Option<Arc<str>>,
+}
+
+impl std::fmt::Display for SameAsEntry {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "same-as: {}", self.model)
+    }
+}
+
 /// A position in `Config::accepts`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AcceptId(pub usize);
@@ -162,18 +185,16 @@ pub struct Ignore {
 }
 
 impl Config {
-    /// YAML may be UTF-16 too, which is how Windows PowerShell saves it.
-    pub fn read(file: &Arc<File>) -> Result<Self, Vec<Diagnostic>> {
-        let mut bytes = Vec::with_capacity(file.bytes.len());
-        let mut text =
-            encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).build(&file.bytes[..]);
-        match text.read_to_end(&mut bytes) {
-            Ok(_) => Self::parse(&file.with_bytes(bytes)),
-            Err(error) => {
-                Err(vec![Diagnostic::new(Check::InvalidConfig, Place::whole(file), error.to_string())])
-            }
-        }
+    /// The same file after an edit.
+    pub fn edited(&self, file: &Arc<File>) -> Result<Self, Vec<Diagnostic>> {
+        Self::read(file, &|path| self.list_text(path))
     }
+
+    /// A list that it names, as it was read.
+    pub fn list_text(&self, path: &str) -> Result<Vec<u8>, String> {
+        self.lists.get(path).map(|list| list.value.text.clone()).ok_or_else(|| "it was not given".into())
+    }
+
     pub fn place(&self, span: &Span) -> Place {
         Place::new(&self.file.clone().unwrap_or_default(), span.clone())
     }
@@ -260,6 +281,7 @@ impl Config {
     }
 
     pub fn token_names(&self) -> impl Iterator<Item = &str> {
-        self.tokens.iter().map(|token| token.value.as_str())
+        let listed = self.lists.values().flat_map(|list| &list.value.members);
+        self.tokens.iter().map(|token| &token.value).chain(listed).map(String::as_str)
     }
 }

@@ -66,7 +66,7 @@ impl EntryPatterns {
         let (mut globs, mut all, mut starts) = (Vec::new(), Vec::new(), vec![0]);
         let mut blocks_with_placeholders = Vec::new();
         for (id, entry) in config.entries.iter().enumerate() {
-            for glob in compile(&entry.alternatives, dialect) {
+            for glob in globs_of(&entry.alternatives, dialect) {
                 let skips_queries = entry.verdict.allows() && !glob.contains(['?', '&', '=']);
                 if entry.verdict.blocks() && pattern::has_placeholder(&glob) {
                     blocks_with_placeholders.push(all.len());
@@ -78,7 +78,8 @@ impl EntryPatterns {
             starts.push(all.len());
         }
         let index_of = |globs: &[String]| GlobIndex::new(globs.iter().map(String::as_str));
-        let except_lists = config.except_lists.iter().map(|list| index_of(&compile(list, dialect))).collect();
+        let except_lists =
+            config.except_lists.iter().map(|list| index_of(&globs_of(list, dialect))).collect();
         let mut patterns =
             Self { index: index_of(&globs), all, except_lists, blocks_with_placeholders, starts };
         // Shared, since thousands of entries can hold one glob, such as `/`.
@@ -126,7 +127,7 @@ impl EntryPatterns {
     }
 }
 
-fn compile(alternatives: &[String], dialect: Dialect) -> Vec<String> {
+pub fn globs_of(alternatives: &[String], dialect: Dialect) -> Vec<String> {
     let mut globs = Vec::new();
     for alternative in alternatives {
         pattern::entry_globs(alternative, dialect, |glob| globs.push(glob.to_owned()));

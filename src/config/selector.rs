@@ -7,6 +7,9 @@ use crate::common::words::{self, code};
 use crate::robots::Robots;
 use crate::robots::crawlers::{Crawler, NearMiss, POLICY_TOKEN, PURPOSES, STAR, near_miss};
 
+/// The word before the colon in `list:FILE`.
+pub const LIST: &str = "list";
+
 const VERBATIM: &str = "User-agent:";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -14,6 +17,8 @@ pub enum Selector {
     All,
     Star,
     Purpose(&'static str),
+    /// A name from a `list:`, in lower case.
+    Listed(String),
     /// In lower case.
     Token(String),
 }
@@ -24,7 +29,7 @@ impl fmt::Display for Selector {
             Self::All => f.write_str("all"),
             Self::Star => f.write_str(STAR),
             Self::Purpose(purpose) => write!(f, "all:{purpose}"),
-            Self::Token(token) => f.write_str(Crawler::named(token).token()),
+            Self::Listed(token) | Self::Token(token) => f.write_str(Crawler::named(token).token()),
         }
     }
 }
@@ -80,6 +85,9 @@ impl Selector {
             "all" => Ok(Self::All),
             STAR => Ok(Self::Star),
             token if is_listed(token) => Ok(Self::Token(lower)),
+            token if token.split_once(':').is_some_and(|(key, _)| key == LIST) => {
+                refuse("a list can stand only under `crawlers` in `expect`, and for `block`".into())
+            }
             token if purpose(token).is_some() => {
                 refuse(format!("for the crawlers of a purpose, write `all:{token}`"))
             }
@@ -111,6 +119,7 @@ impl Selector {
         if crawler.token() == POLICY_TOKEN {
             return selectors;
         }
+        selectors.push(Self::Listed(crawler.token().to_ascii_lowercase()));
         let is_star = robots.is_under_star(crawler);
         selectors.extend(crawler.purpose().map(Self::Purpose));
         selectors.extend(is_star.then_some(Self::Star));
@@ -123,7 +132,7 @@ impl Selector {
         match self {
             Self::All => 0,
             Self::Star => 1,
-            Self::Purpose(_) => 2,
+            Self::Purpose(_) | Self::Listed(_) => 2,
             Self::Token(_) => 3,
         }
     }

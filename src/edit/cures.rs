@@ -154,7 +154,13 @@ impl<'a> Advisor<'a> {
         let own = |members: Vec<&Diagnostic>| {
             Vec::from_iter(members.into_iter().map(|member| member.cure.clone()).filter(Cure::can_be_tried))
         };
-        let (mending, others) = (own(hazards), own(effects));
+        let (mending, mut others) = (own(hazards), own(effects));
+        others.extend(
+            story
+                .iter()
+                .take(MOST_SHOWN)
+                .find_map(|member| super::block::cure::propose(self.trial.site, member, &[])),
+        );
         let is_harm = story.iter().any(|member| member.check.has(CheckFlag::Effect) || member.hits.is_some());
 
         let mut hunks = diff.map_or_default(|diff| diff.hunks_at(lead.root_place()));

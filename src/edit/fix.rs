@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::block::cure;
 use super::trial::Trial;
 use crate::checks::{self, Options, lints};
 use crate::common::file::{self, Edit, File};
@@ -14,6 +15,8 @@ use crate::site::{Evidence, Pair, Site};
 
 /// One fix can bring another to light, but never for long.
 const MOST_ROUNDS: usize = 64;
+/// For one check in one round.
+const MOST_PROOFS: usize = 48;
 
 /// Which fixes to apply.
 #[derive(Clone, Copy)]
@@ -59,10 +62,11 @@ fn first_useful_batch(
     let is_allowed = |fix: &Fix| {
         fix.safety.is_some_and(|safety| safety <= selection.up_to) && Arc::ptr_eq(&fix.file, file)
     };
-    findings.retain(|finding| {
-        (selection.only.is_empty() || selection.only.contains(&finding.check))
-            && finding.cure.fix.as_ref().is_some_and(is_allowed)
-    });
+    findings.retain(|finding| selection.only.is_empty() || selection.only.contains(&finding.check));
+    let failures: Vec<Diagnostic> = findings
+        .extract_if(.., |finding| finding.check == Check::ExpectationFailed && finding.cure.fix.is_none())
+        .collect();
+    findings.retain(|finding| finding.cure.fix.as_ref().is_some_and(is_allowed));
     findings.sort_by_key(|finding| {
         (!finding.check.has(CheckFlag::Spelling), !finding.check.has(CheckFlag::Cause), finding.check)
     });
@@ -75,18 +79,27 @@ fn first_useful_batch(
             (_, Safety::Safe) => changes_nothing(site, edits, &[Dialect::Google]),
             (_, Safety::Unsafe) => does_no_harm(&trial, edits),
         });
-        let bytes = file::edited(file, edits.iter().collect());
-        // Growth past the limit would push other rules out of what crawlers read.
-        if bytes != file.bytes && bytes.len() <= READ_LIMIT.max(file.bytes.len()) {
-            return Some(FixedFile { file: file.with_bytes(bytes), edits: edits.len() });
+        if let Some(fixed) = applied(file, &edits) {
+            return Some(fixed);
         }
     }
-    None
+    // Each of these is made for the file as it stands, so a round takes one. It meets many entries if it can.
+    let tries = failures.iter().take(MOST_PROOFS).filter(|_| selection.up_to == Safety::Unsafe);
+    let mut cures = tries.flat_map(|failure| {
+        [&failures[..], &[]].into_iter().filter_map(move |others| cure::propose(site, failure, others))
+    });
+    cures.find_map(|cure| applied(file, &cure.fix.filter(|fix| does_no_harm(&trial, &fix.edits))?.edits))
+}
+
+fn applied(file: &File, edits: &[Edit]) -> Option<FixedFile> {
+    let bytes = file::edited(file, edits.iter().collect());
+    // Growth past the limit would push other rules out of what crawlers read.
+    (bytes != file.bytes && bytes.len() <= READ_LIMIT.max(file.bytes.len()))
+        .then(|| FixedFile { file: file.with_bytes(bytes), edits: edits.len() })
 }
 
 /// The edits of the fixes that pass together. A batch that does not is halved, and each half tried.
 fn passing(fixes: &[&Fix], passes: impl Fn(&[Edit]) -> bool) -> Vec<Edit> {
-    const MOST_PROOFS: usize = 48;
     let (mut kept, mut waiting) = (Vec::new(), vec![fixes]);
     for _ in 0..MOST_PROOFS {
         let Some(batch) = waiting.pop() else { break };

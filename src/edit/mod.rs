@@ -6,6 +6,7 @@ pub mod cures;
 pub mod draft;
 pub mod fix;
 pub mod ignores;
+pub mod rewriting;
 pub mod tidy;
 mod trial;
 mod undo;

@@ -116,7 +116,7 @@ fn amend(config: &Config, edit: &YamlEdit) -> Option<Config> {
         }
         YamlEdit::Replace(edit) => {
             let file = config.file.as_ref()?;
-            Config::parse(&file.with_bytes(edited(file, vec![edit]))).ok()
+            config.edited(&file.with_bytes(edited(file, vec![edit]))).ok()
         }
     }
 }

@@ -26,6 +26,7 @@ use foldhash::HashSet;
 pub use comparison::{ChangeRow, Comparison, DecidingLine, Difference, OpenQuestion, Status};
 pub use cost::{Cost, Impact, Section};
 pub use effect::{Effect, PreferenceShift};
+pub use flips::Flips;
 pub use needs::{Signature, signatures};
 pub use other_lines::LineEdit;
 pub use rulings::{Ruling, rulings};

@@ -5,11 +5,13 @@ use proptest::prelude::*;
 use super::{URLS, glob_matches, seeded};
 use crate::common::file::{self, File};
 use crate::config::Selector;
-use crate::edit::block::{self, Demand, Goal, Refusal, Rewrite};
+use crate::edit::block::rewrite::{Goal, Rewrite, rewrite, selected};
+use crate::edit::rewriting::refusal::Refusal;
+use crate::edit::rewriting::urls::Demand;
 use crate::edit::tidy::tidy;
 use crate::preferences::{self, Label};
 use crate::robots::CrawlerScope;
-use crate::{Crawler, Dialect, Robots, Verdict};
+use crate::{Crawler, Dialect, Finding, Input, Robots, Verdict};
 
 /// One for each dialect, one that falls back to another, one that ignores `*`, and one that no file names.
 const CRAWLERS: [&str; 7] =
@@ -64,11 +66,11 @@ struct Outcome {
 impl Outcome {
     fn of(file: &Arc<File>, selector: Selector, goal: &Goal) -> Result<Self, Refusal> {
         let old = Robots::new(file.clone());
-        let named = block::selected(&[selector], &CrawlerScope::of(&[&old], ["FooBot"])?, &old);
-        let Rewrite { file: new, edits, followers } = block::rewrite(file, &named, goal)?;
+        let named = selected(&[selector], &CrawlerScope::of(&[&old], ["FooBot"])?, &old);
+        let Rewrite { file: new, edits, followers } = rewrite(file, &named, goal)?;
         assert_eq!(file::edited(file, edits.iter().collect()), new.bytes);
         assert_eq!(comments(file), comments(&new));
-        assert!(block::rewrite(&new, &named, goal)?.edits.is_empty());
+        assert!(rewrite(&new, &named, goal)?.edits.is_empty());
         let reached = named.iter().chain(&followers).map(ToString::to_string).collect();
         Ok(Self { old, new: Robots::new(new), reached })
     }
@@ -109,6 +111,15 @@ proptest! {
                 prop_assert_eq!(stated(&outcome.old, &crawler, url), stated(&outcome.new, &crawler, url));
             }
         }
+    }
+
+    #[test]
+    fn block_declares_all_that_it_changes(file in files(), selector in selectors(), path in "/(a|a|b|/|\\?|\\*){0,3}") {
+        let input = Input::new(file.bytes.clone());
+        let Ok(edited) = crate::block(&input, &[&path], &[&selector.to_string()], None) else { return Ok(()) };
+        let outcome = crate::check(&Input::new(edited.robots).expectations(edited.expectations).base(file.bytes.clone())).unwrap();
+        let is_open = |finding: &Finding| ["undeclared-change", "expectation-failed"].contains(&finding.check);
+        prop_assert!(!outcome.findings().iter().any(is_open), "{}", outcome);
     }
 
     /// No rule of these files can tie with a name of its own, so nothing stands in the way.

@@ -15,12 +15,8 @@ fn a_failure_names_the_near_miss() {
         ("Disallow: /cart/", "/cart", "differs by a final slash"),
         ("Disallow: /a%2Fb/", "/a/b/", "differs in percent-encoding"),
         ("Disallow: /cart/", "/de/cart/", "differs by a language prefix"),
-        (
-            "Disallow: /cart/\nUser-agent: Googlebot\nDisallow:",
-            "/cart/",
-            "not in a group that Googlebot reads",
-        ),
-        ("Disallow: /other/", "/cart/", "add `Disallow: /cart/` under `User-agent: *`"),
+        ("Disallow: /cart/\nUser-agent: Googlebot\nDisallow:", "/cart/", "not in a group that it reads"),
+        ("Disallow: /other/", "/cart/", "add a group for Googlebot with"),
     ] {
         site(rule, &format!("  - {{crawlers: Googlebot, must-block: [{entry}]}}\n"))
             .run("")
@@ -100,14 +96,15 @@ fn the_help_for_a_change_never_cancels_a_must_allow_entry() {
         .unwrap()
         .iter()
         .find(|finding| finding["rule"] == "undeclared-change");
-    assert!(change.unwrap()["yaml"].as_str().unwrap().starts_with("accept:"));
+    assert!(change.unwrap()["yaml"].is_null());
+    site.run("check --against old.txt").exits(1).says("expectation-failed");
 }
 
 #[test]
 fn shutting_out_some_crawlers_takes_a_group_of_their_own() {
     let site = site("Disallow: /cart/", "  - {crawlers: all:ai-training, must-block: [/]}\n");
     let group = site.json("check")["findings"][0]["replacement"].as_str().unwrap().to_owned();
-    site.run("check").says(&group).never_says("User-agent: *");
+    site.run("check").says("add a group for GPTBot").never_says("User-agent: *");
     site.write("robots.txt", format!("{CART}\n{group}\n"));
     site.run("check").exits(0);
 }
@@ -116,5 +113,5 @@ fn shutting_out_some_crawlers_takes_a_group_of_their_own() {
 fn a_rule_that_loses_a_tie_is_not_called_misread() {
     let site = site("Allow: /\nUser-agent: *\nDisallow: /", "  - {crawlers: Googlebot, must-block: [/]}\n");
     site.write("robotslint.yaml", site.read("robotslint.yaml") + "rules: {conflicting-rules: off}\n");
-    site.run("check").exits(1).says("no longer than the Allow").never_says("not read as written");
+    site.run("check").exits(1).says("the Allow wins").never_says("not read as written");
 }

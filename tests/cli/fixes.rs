@@ -19,11 +19,8 @@ fn safe_fixes_bring_others_into_line_with_google() {
 #[test]
 fn unsafe_fixes_print_what_they_change() {
     let (text, output) = fixed("User-agent: *\nDisallow: /admin\nDisallow: cart/\n", "--unsafe-fixes");
-    assert_eq!(
-        text,
-        "User-agent: *\nDisallow: /admin/\nDisallow: /admin$\nDisallow: /admin?\nDisallow: /cart/\n"
-    );
-    assert!(output.contains("Newly blocked") && output.contains("Newly allowed"), "{output}");
+    assert_eq!(text, "User-agent: *\nDisallow: /admin\nDisallow: /cart/\n");
+    assert!(output.contains("Newly blocked") && !output.contains("Newly allowed"), "{output}");
 }
 
 #[test]

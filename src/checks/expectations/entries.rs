@@ -1,14 +1,32 @@
 //! Expectations that cannot mean what they say.
 
-use crate::common::words::code;
-use crate::config::Config;
+use crate::common::words::{code, list};
+use crate::config::{Config, Located, NameList};
 use crate::finding::{Check, Diagnostic, Level};
 use crate::robots::crawlers::{NearMiss, near_miss};
 use crate::robots::pattern::ROBOTS_PATH;
 use crate::robots::{StrayKind, stray_syntax_in};
 
 pub fn findings(config: &Config) -> Vec<Diagnostic> {
-    [unknown_crawler(config), stray_syntax(config), misplaced_file(config)].concat()
+    [unknown_crawler(config), stray_syntax(config), misplaced_file(config), names_left_out(config)].concat()
+}
+
+/// Lists hold search and preview crawlers too, which nobody means to ban with them.
+fn names_left_out(config: &Config) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
+    for (path, Located { value: NameList { members, left_out, .. }, span }) in &config.lists {
+        if !left_out.is_empty() {
+            let message = format!(
+                "{} does not stand for the crawlers in it that are known for other uses than AI training: {}",
+                code(format!("list:{path}")),
+                list(left_out, usize::MAX)
+            );
+            let finding = Diagnostic::new(Check::ExpectationOverridden, config.place(span), message);
+            let level = if members.is_empty() { Level::Warning } else { Level::Note };
+            findings.push(finding.level(level).help("to take one in, name it beside the list"));
+        }
+    }
+    findings
 }
 
 /// A path in a router's syntax, which would be proved as a literal that no site has.

@@ -81,9 +81,11 @@ impl<'a> Failures<'a> {
         if entry.verdict.blocks() && failure.rule.as_ref().is_none_or(|rule| policy.is_blanket(rule)) {
             finding = self.near_misses.explain(finding, crawler, &failure.example);
         } else {
-            finding = finding.if_meant(
-                self.exception(failure, &crawlers).map(|item| Cure::of_yaml(config.addition(item))),
-            );
+            let exception =
+                self.exception(failure, &crawlers).map(|item| Cure::of_yaml(config.addition(item)));
+            let rewording =
+                Cure { help: Some(format!("change the entry in {}", config.name())), ..Cure::default() };
+            finding = finding.if_meant(exception.into_iter().chain([rewording]));
         }
         finding.witness(crawlers, &failure.example)
     }

@@ -4,6 +4,7 @@ mod entries;
 mod failure;
 mod loose_star;
 mod near_miss;
+mod same_as;
 mod signals;
 mod weakening;
 
@@ -46,6 +47,7 @@ struct FailureKey {
 pub fn failures(site: &Site<'_>, robots: &Robots, evidence: &Evidence) -> Vec<Diagnostic> {
     let Site { config, prover, .. } = site;
     let mut findings = signals::check(site, robots);
+    findings.extend(same_as::check(site, robots));
     if config.entries.is_empty() {
         return findings;
     }

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use crate::common::file::{File, Place, Span};
 use crate::common::words::code;
-use crate::config::{Config, Expectations, Selector, SignalEntry, Variant};
+use crate::config::{Config, Expectations, Selector, Variant};
 use crate::finding::{Check, Diagnostic};
 use crate::prover::{Prover, Region};
 use crate::robots::Verdict;
@@ -26,11 +26,11 @@ pub fn expectation_removed(site: &Site<'_>) -> Vec<Diagnostic> {
     let parents: Vec<&Config> =
         site.baselines.other_parents.iter().filter_map(|parent| parent.config.as_deref()).collect();
     let Some(file) = &site.config.file else { return Vec::from_iter(file_removed(base)) };
-    if [&**base]
-        .iter()
-        .chain(&parents)
-        .any(|then| then.file.as_ref().is_some_and(|then| then.bytes == file.bytes))
-    {
+    let is_same = |then: &&Config| {
+        then.file.as_ref().is_some_and(|then| then.bytes == file.bytes)
+            && then.token_names().eq(site.config.token_names())
+    };
+    if [&**base].iter().chain(&parents).any(is_same) {
         return Vec::new();
     }
     let mut findings = Vec::new();
@@ -49,25 +49,12 @@ pub fn expectation_removed(site: &Site<'_>) -> Vec<Diagnostic> {
             .caused_by([base.place(&entry.span)]);
         findings.push(finding.help(HELP).witness(crawlers, loss.example));
     }
-    for entry in &base.signals {
-        let is_kept = |other: &SignalEntry, config: &Config| {
-            let covers = |selector| {
-                [selector, &Selector::All].iter().any(|own| config.sets[other.set].selectors.contains(own))
-            };
-            let except =
-                |of: &SignalEntry, config: &Config| of.except.map(|list| config.except_lists[list].clone());
-            other.to_string() == entry.to_string()
-                && base.sets[entry.set].selectors.iter().all(covers)
-                && (other.except.is_none() || except(other, config) == except(entry, base))
-        };
-        let keeps = |config: &Config| config.signals.iter().any(|other| is_kept(other, config));
+    for claim in site_wide_claims(base) {
+        let keeps = |config: &Config| site_wide_claims(config).any(|other| other.implies(&claim));
         if !keeps(site.config) && parents.iter().all(|parent| keeps(parent)) {
-            let finding = Diagnostic::new(
-                Check::ExpectationRemoved,
-                Place::whole(file),
-                format!("the expectation of `{entry}` is gone or weaker"),
-            );
-            findings.push(finding.label(base.place(&entry.span), "was expected here").help(HELP));
+            let message = format!("the expectation of {} is gone or weaker", code(&claim.text));
+            let finding = Diagnostic::new(Check::ExpectationRemoved, Place::whole(file), message);
+            findings.push(finding.label(base.place(claim.span), "was expected here").help(HELP));
         }
     }
     for (source, span) in sources(base) {
@@ -84,6 +71,44 @@ pub fn expectation_removed(site: &Site<'_>) -> Vec<Diagnostic> {
         }
     }
     findings
+}
+
+/// A `signals` or `same-as` entry.
+struct SiteWideClaim<'a> {
+    text: String,
+    span: &'a Span,
+    /// Sorted.
+    selectors: &'a [Selector],
+    except: Option<&'a Vec<String>>,
+}
+
+impl SiteWideClaim<'_> {
+    fn implies(&self, other: &SiteWideClaim<'_>) -> bool {
+        let covers =
+            |selector| [selector, &Selector::All].iter().any(|own| self.selectors.binary_search(own).is_ok());
+        self.text == other.text
+            && other.selectors.iter().all(covers)
+            && (self.except.is_none() || self.except == other.except)
+    }
+}
+
+fn site_wide_claims(config: &Config) -> impl Iterator<Item = SiteWideClaim<'_>> {
+    let claim = |text, span, set: usize, except: Option<usize>| SiteWideClaim {
+        text,
+        span,
+        selectors: &config.sets[set].selectors,
+        except: except.map(|list| &config.except_lists[list]),
+    };
+    let signals = config
+        .signals
+        .iter()
+        .map(move |entry| claim(entry.to_string(), &entry.span, entry.set, entry.except));
+    signals.chain(
+        config
+            .same_as
+            .iter()
+            .map(move |entry| claim(entry.to_string(), &entry.span, entry.set, entry.except)),
+    )
 }
 
 /// An item that tells the gate where to look.

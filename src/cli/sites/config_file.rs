@@ -9,7 +9,7 @@ use crate::cli::console::Mistakes;
 use crate::cli::io::{SIZE_LIMIT, Workspace};
 use crate::common::file::File;
 use crate::common::side::Side;
-use crate::config::Config;
+use crate::config::{self, Config};
 
 /// An expectations file, or the default for a site that has none.
 pub struct ConfigFile {
@@ -24,9 +24,29 @@ impl ConfigFile {
         Arc::new(Self { config: Arc::default(), path: None, workspace })
     }
 
+    /// For a file in the working copy.
     pub fn parse(workspace: &Workspace, path: &Path, file: &Arc<File>) -> Result<Arc<Self>> {
-        let config = Config::read(file).map_err(Mistakes)?.into();
+        let own = workspace.of(path);
+        Self::parse_with(workspace, path, file, |list| {
+            own.read(list, &own.confine(list)?, config::SIZE_LIMIT).map(Some)
+        })
+    }
+
+    /// `read` gives the lists that it names, from the tree that holds it.
+    pub fn parse_with(
+        workspace: &Workspace,
+        path: &Path,
+        file: &Arc<File>,
+        read: impl Fn(&Path) -> Result<Option<Arc<File>>>,
+    ) -> Result<Arc<Self>> {
+        let lists = |list: &str| list_text(read(&path.with_file_name(list)));
+        let config = Config::read(file, &lists).map_err(Mistakes)?.into();
         Ok(Arc::new(Self { config, path: Some(path.to_owned()), workspace: workspace.of(path) }))
+    }
+
+    /// A list in the working copy.
+    pub fn read_list(&self, path: &str) -> Result<Vec<u8>, String> {
+        list_text(self.read_inside(&self.folder().join(path)).map(Some))
     }
 
     /// Where its paths count from.
@@ -59,8 +79,8 @@ impl ConfigFile {
 
     /// Whether it is just what `accept` writes for a deleted site.
     pub fn only_accepts_removals(&self) -> bool {
-        let Config { entries, signals, live, urls, snapshot, accepts, .. } = &*self.config;
-        let asks_nothing = entries.is_empty() && signals.is_empty();
+        let Config { entries, signals, same_as, live, urls, snapshot, accepts, .. } = &*self.config;
+        let asks_nothing = entries.is_empty() && signals.is_empty() && same_as.is_empty();
         let names_nothing = live.is_empty() && urls.is_empty() && snapshot.is_none();
         asks_nothing
             && names_nothing
@@ -71,4 +91,8 @@ impl ConfigFile {
     pub fn read_inside(&self, path: &Path) -> Result<Arc<File>> {
         self.workspace.read(path, &self.workspace.confine(path)?, SIZE_LIMIT)
     }
+}
+
+fn list_text(file: Result<Option<Arc<File>>>) -> Result<Vec<u8>, String> {
+    Ok(file.map_err(|error| format!("{error:#}"))?.ok_or("git does not hold it")?.bytes.clone())
 }

@@ -145,7 +145,8 @@ impl Matcher<'_> {
 
     fn config_file(&mut self, path: &Path) -> Result<Option<Arc<ConfigFile>>> {
         let Some(file) = self.commit.read(self.cx, path)? else { return Ok(None) };
-        match ConfigFile::parse(&self.cx.workspace, path, &file) {
+        match ConfigFile::parse_with(&self.cx.workspace, path, &file, |list| self.commit.read(self.cx, list))
+        {
             Ok(config_file) => return Ok(Some(config_file)),
             Err(error) => self.remarks.push(error.downcast::<Mistakes>()?.remark_on_base()),
         }

@@ -108,7 +108,8 @@ impl Index {
     pub fn impact(&self, config_file: &ConfigFile, robots: Option<&Path>) -> Impact {
         let own: Vec<&Path> = config_file.path.as_deref().into_iter().chain(robots).collect();
         let lists = config_file.config.urls.iter().filter(|listed| !is_absolute_url(&listed.value));
-        let mut lists = lists.map(|listed| config_file.folder().join(fixed_part(&listed.value)));
+        let names = config_file.config.lists.keys().map(|list| config_file.folder().join(list));
+        let mut lists = lists.map(|listed| config_file.folder().join(fixed_part(&listed.value))).chain(names);
         // Only the staged tree can tell where a link leads: the working copy's may be stale.
         let may_be_linked = |path: &&Path| {
             self.staged.has_indirect_change || self.blob(path).is_none() && !self.staged.changed.is_empty()

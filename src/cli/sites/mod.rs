@@ -17,7 +17,7 @@ mod tree;
 
 pub use baselines::find_with_baselines;
 pub use config_file::ConfigFile;
-pub use find::find;
+pub use find::{find, find_in};
 pub use index::StagedSource;
 pub use listing::{Listing, variants};
 pub use lookup::Lookup;

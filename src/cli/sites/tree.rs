@@ -50,13 +50,17 @@ impl Tree {
     }
 
     pub fn config_file(&self, cx: &Context, path: &Path) -> Result<Arc<ConfigFile>> {
-        let file = match self {
-            Self::WorkingCopy => cx.workspace.read_named(path, config::SIZE_LIMIT)?,
-            _ => self
-                .read(cx, path)?
-                .with_context(|| format!("{} is not staged\nhelp: `git add` it", path.display()))?,
-        };
-        ConfigFile::parse(&cx.workspace, path, &file)
+        if self.is_working_copy() {
+            return ConfigFile::parse(
+                &cx.workspace,
+                path,
+                &cx.workspace.read_named(path, config::SIZE_LIMIT)?,
+            );
+        }
+        let file = self
+            .read(cx, path)?
+            .with_context(|| format!("{} is not staged\nhelp: `git add` it", path.display()))?;
+        ConfigFile::parse_with(&cx.workspace, path, &file, |list| self.read(cx, list))
     }
 
     pub fn holds(&self, cx: &Context, path: &Path) -> Result<bool> {

@@ -10,7 +10,7 @@ use crate::robots::Key;
 
 const EXAMPLE: &str = "write lines of robots.txt, as in `removed: \"Disallow: /old/\"`";
 
-impl Reader {
+impl Reader<'_> {
     pub(super) fn accept(&mut self, node: &Node) {
         let Some([added, removed, crawlers, reason]) = self.fields(node, &keys::ACCEPT) else { return };
         if items(added).is_empty() && items(removed).is_empty() {

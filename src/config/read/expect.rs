@@ -4,23 +4,29 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{MOST_ERRORS, Reader, items};
+use super::{MOST_ERRORS, Reader, decoded, items};
 use crate::common::file::Span;
 use crate::common::words::{self, code};
+use crate::config::selector::LIST;
 use crate::config::yaml::{Node, Value};
-use crate::config::{Config, CrawlerSet, Entry, Located, Mistake, Selector, SignalEntry, keys};
+use crate::config::{
+    Config, CrawlerSet, Entry, Located, Mistake, NameList, SameAsEntry, Selector, SignalEntry, keys,
+};
 use crate::finding::{Check, Diagnostic};
 use crate::preferences::{self, Label};
 use crate::robots::Verdict;
+use crate::robots::crawlers::Crawler;
 use crate::robots::pattern;
 
 /// Braces multiply an entry, so the size of the file does not bound these.
 const MOST_PATTERNS: usize = 2_000_000;
 const MOST_PATTERN_BYTES: usize = 64 << 20;
 
-impl Reader {
+impl Reader<'_> {
     pub(super) fn expectation(&mut self, node: &Node) {
-        let Some([crawlers, allow, block, signals, except, reason]) = self.fields(node, &keys::EXPECT) else {
+        let Some([crawlers, allow, block, signals, same_as, except, reason]) =
+            self.fields(node, &keys::EXPECT)
+        else {
             return;
         };
         if items(crawlers).is_empty() {
@@ -31,6 +37,7 @@ impl Reader {
             );
         } else if items(allow).is_empty()
             && items(block).is_empty()
+            && same_as.is_none()
             && signals.is_none_or(|node| node.pairs().is_empty())
         {
             self.error(
@@ -44,6 +51,9 @@ impl Reader {
         let except = self.except_list(except);
         let reason = reason.filter(|node| node.value != Value::Null);
         let reason: Option<Arc<str>> = reason.and_then(|node| self.text(node)).map(|text| text.value.into());
+        if let Some(Located { value: model, span }) = same_as.and_then(|node| self.model(node)) {
+            self.config.same_as.push(SameAsEntry { model, span, set, except, reason: reason.clone() });
+        }
         if let Some(list) = signals.filter(|node| !matches!(node.value, Value::Map(_) | Value::Null)) {
             self.error(
                 &list.span,
@@ -133,12 +143,10 @@ impl Reader {
     fn crawler_set(&mut self, node: Option<&Node>) -> usize {
         let mut selectors = Vec::new();
         for name in self.texts(node) {
-            let selector = self.checked(&name.span, Selector::parse(&name.value));
-            if let Some(Selector::Token(_)) = selector {
-                let value = Selector::bare_token(&name.value).to_owned();
-                self.config.tokens.push(Located { value, span: name.span });
+            match name.value.split_once(':').filter(|(key, _)| key.eq_ignore_ascii_case(LIST)) {
+                Some((_, path)) => selectors.extend(self.list(path.trim(), &name.span).into_iter().flatten()),
+                None => selectors.extend(self.selector(name)),
             }
-            selectors.extend(selector);
         }
         selectors.sort();
         selectors.dedup();
@@ -150,6 +158,38 @@ impl Reader {
             self.config.sets.push(CrawlerSet { selectors: selectors.clone(), entries: Vec::new() });
             id
         })
+    }
+
+    fn selector(&mut self, name: Located<String>) -> Option<Selector> {
+        let selector = self.checked(&name.span, Selector::parse(&name.value))?;
+        if let Selector::Token(_) = selector {
+            let value = Selector::bare_token(&name.value).to_owned();
+            self.config.tokens.push(Located { value, span: name.span });
+        }
+        Some(selector)
+    }
+
+    fn list(&mut self, path: &str, span: &Span) -> Option<Vec<Selector>> {
+        if !self.config.lists.contains_key(path) {
+            let list = self.lists?(path).and_then(|bytes| decoded(&bytes)).and_then(NameList::parse);
+            let help = "name a file in the repository: a JSON object keyed by name, or one name a line";
+            let mistake = |why| Mistake::new(format!("cannot use the list {}: {why}", code(path)), help);
+            let value = self.checked(span, list.map_err(mistake))?;
+            self.config.lists.insert(path.to_owned(), Located { value, span: span.clone() });
+        }
+        let names = &self.config.lists[path].value.members;
+        // A line for `Foo Bar` speaks to Foo too.
+        let tokens = names.iter().flat_map(|name| [name, name.split(' ').next().unwrap_or(name)]);
+        Some(tokens.map(|token| Selector::Listed(token.to_ascii_lowercase())).collect())
+    }
+
+    /// The crawler that `same-as` names.
+    fn model(&mut self, node: &Node) -> Option<Located<Crawler>> {
+        let name = self.text(node)?;
+        if !matches!(self.selector(name.clone())?, Selector::Token(_) | Selector::Star) {
+            self.error(&name.span, "`same-as` takes one crawler", "write a name such as `Googlebot`");
+        }
+        Some(Located { value: Crawler::named(Selector::bare_token(&name.value)), span: name.span })
     }
 
     /// One path required both ways of the same crawlers.

@@ -3,14 +3,15 @@
 mod accept;
 mod expect;
 
+use std::io::Read;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::keys::{self, Key};
 use super::yaml::{self, Node, Value};
-use super::{Config, CrawlStart, Ignore, Located, Mistake, Selector};
-use crate::common::file::{File, Span};
+use super::{Config, CrawlStart, Ignore, ListReader, Located, Mistake, Selector};
+use crate::common::file::{File, Place, Span};
 use crate::common::words::{self, code};
 use crate::common::yaml::List;
 use crate::finding::{Check, CheckFlag, Diagnostic, Level};
@@ -24,18 +25,33 @@ const MOST_ERRORS: usize = 50;
 const MOST_LIVE: usize = 1000;
 
 impl Config {
+    /// For a file that names no list.
     pub fn parse(file: &Arc<File>) -> Result<Self, Vec<Diagnostic>> {
-        let root = yaml::parse(file).map_err(|error| vec![*error])?;
-        let mut reader = Reader::default();
-        reader.config.file = Some(file.clone());
+        Self::default().edited(file)
+    }
+
+    /// YAML may be UTF-16 too, which is how Windows PowerShell saves it.
+    pub fn read(file: &Arc<File>, lists: ListReader<'_>) -> Result<Self, Vec<Diagnostic>> {
+        let invalid = |why| vec![Diagnostic::new(Check::InvalidConfig, Place::whole(file), why)];
+        let file = file.with_bytes(decoded(&file.bytes).map_err(invalid)?);
+        let root = yaml::parse(&file).map_err(|error| vec![*error])?;
+        let mut reader = Reader { lists: Some(lists), ..Reader::default() };
+        reader.config.file = Some(file);
         reader.root(&root);
         reader.contradictions();
         if reader.errors.is_empty() { Ok(reader.config) } else { Err(reader.errors) }
     }
 }
 
+fn decoded(bytes: &[u8]) -> Result<Vec<u8>, String> {
+    let mut text = Vec::with_capacity(bytes.len());
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).build(bytes);
+    decoder.read_to_end(&mut text).map(|_| text).map_err(|error| error.to_string())
+}
+
 #[derive(Default)]
-struct Reader {
+struct Reader<'a> {
+    lists: Option<ListReader<'a>>,
     config: Config,
     errors: Vec<Diagnostic>,
     set_ids: HashMap<Vec<Selector>, usize>,
@@ -43,7 +59,7 @@ struct Reader {
     pattern_bytes: usize,
 }
 
-impl Reader {
+impl Reader<'_> {
     fn error(&mut self, span: &Span, message: impl Into<String>, help: impl Into<String>) {
         if self.errors.len() < MOST_ERRORS {
             self.errors

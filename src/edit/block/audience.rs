@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::directives::groups_read;
-use super::working_copy::Patch;
 use crate::common::grouping;
+use crate::edit::rewriting::directives::groups_read;
+use crate::edit::rewriting::working_copy::Patch;
 use crate::robots::crawlers::{Crawler, STAR};
 use crate::robots::pattern::Dialect;
 use crate::robots::{CrawlerScope, Key, Line, Policy, Robots, TooComplex, Verdict, agent_tokens};

@@ -3,9 +3,9 @@
 use foldhash::HashSet;
 
 use super::audience::{Audience, Territory, empty_rule, names_only};
-use super::directives::{Role, groups_read};
-use super::working_copy::{Patch, is_blank};
 use crate::common::{file, grouping};
+use crate::edit::rewriting::directives::{Role, groups_read};
+use crate::edit::rewriting::working_copy::{Patch, is_blank};
 use crate::robots::crawlers::Crawler;
 use crate::robots::pattern::Dialect;
 use crate::robots::{Key, Line, Robots, Verdict};

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::audience::Territory;
-use super::working_copy::Patch;
+use crate::edit::rewriting::working_copy::Patch;
 use crate::robots::crawlers::Crawler;
 use crate::robots::{Policy, Robots, Rule, Verdict};
 

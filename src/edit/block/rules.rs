@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::audience::{Anchor, Territory};
-use super::urls::Demand;
 use super::values::{intersection, lengthened, value_of};
-use super::working_copy::Patch;
+use crate::edit::rewriting::urls::Demand;
+use crate::edit::rewriting::working_copy::Patch;
 use crate::prover::{Proof, Prover, Region, access};
 use crate::robots::crawlers::Crawler;
 use crate::robots::pattern::{Dialect, has_placeholder};

@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 
 use super::audience::Territory;
-use super::directives::groups_read;
-use super::working_copy::Patch;
+use crate::edit::rewriting::directives::groups_read;
+use crate::edit::rewriting::working_copy::Patch;
 use crate::preferences::{Label, SignalLine, Spelling, Value};
 use crate::robots::crawlers::Crawler;
 

@@ -1,7 +1,11 @@
 //! How the edits look. That they are exact is tested in `properties::editing`.
 
-use super::*;
-use crate::robots::Verdict;
+use super::rewrite::{Goal, rewrite, selected};
+use crate::common::file::File;
+use crate::config::Selector;
+use crate::edit::rewriting::urls::Demand;
+use crate::preferences::Label;
+use crate::robots::{CrawlerScope, Robots, Verdict};
 
 fn rewritten(text: &str, crawlers: &str, goal: Goal) -> String {
     let file = File::new("robots.txt", None, text.into());

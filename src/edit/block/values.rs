@@ -1,6 +1,6 @@
 //! Writes globs as the values of rules.
 
-use super::urls::outermost;
+use crate::edit::rewriting::urls::outermost;
 use crate::robots::pattern;
 
 /// Two globs with many stars can meet in very many ways, and nobody wants a line for each.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use crate::common::grouping;
-use crate::edit::block::directives::groups_read;
-use crate::edit::block::working_copy::Patch;
+use crate::edit::rewriting::directives::groups_read;
+use crate::edit::rewriting::working_copy::Patch;
 use crate::prover::{Proof, Prover, Region};
 use crate::robots::crawlers::Crawler;
 use crate::robots::pattern::Dialect;

@@ -6,8 +6,8 @@ use foldhash::HashSet;
 
 use crate::common::file::{self, File, Span};
 use crate::common::grouping;
-use crate::edit::block::directives::Role;
-use crate::edit::block::working_copy::{Patch, comment_on, is_blank};
+use crate::edit::rewriting::directives::Role;
+use crate::edit::rewriting::working_copy::{Patch, comment_on, is_blank};
 use crate::robots::pattern::Dialect;
 use crate::robots::{Group, Key, Line, Robots};
 

@@ -5,10 +5,10 @@ mod equal_groups;
 
 use std::sync::Arc;
 
-use super::block::Refusal;
-use super::block::proof::{Leeway, nothing_else_moved};
-use super::block::working_copy::WorkingCopy;
 use crate::common::file::File;
+use crate::edit::rewriting::proof::{Leeway, nothing_else_moved};
+use crate::edit::rewriting::refusal::Refusal;
+use crate::edit::rewriting::working_copy::WorkingCopy;
 use crate::prover::Prover;
 use crate::robots::CrawlerScope;
 use crate::robots::crawlers::Crawler;

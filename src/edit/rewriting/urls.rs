@@ -1,8 +1,9 @@
 //! The URLs that are to get a verdict.
 
 use super::refusal::Refusal;
+use crate::config::globs_of;
 use crate::prover::{Proof, Prover, Region, every};
-use crate::robots::pattern::{self, ANY_QUERY, Dialect, EVERYTHING, GlobIndex, Placeholder, ROBOTS_PATH};
+use crate::robots::pattern::{ANY_QUERY, Dialect, EVERYTHING, GlobIndex, Placeholder, ROBOTS_PATH};
 use crate::robots::{Policy, Rule, Verdict};
 
 /// Some URLs, and the verdict that they are to have.
@@ -36,13 +37,13 @@ impl Demand {
             return Err(Refusal::Unsayable { entry: path.clone(), why: "crawlers always fetch that file" });
         }
         let [google, rfc] = [Dialect::Google, Dialect::Rfc9309].map(|dialect| {
-            let wanted = outermost(compile(paths, dialect));
+            let wanted = outermost(globs_of(paths, dialect));
             let with_query: Vec<String> = wanted.iter().map(|glob| format!("{glob}?*")).collect();
             let reach = GlobIndex::new(wanted.iter().chain(&with_query).map(String::as_str));
             Globs {
                 wanted,
                 reach,
-                holes: GlobIndex::new(compile(except, dialect).iter().map(String::as_str)),
+                holes: GlobIndex::new(outermost(globs_of(except, dialect)).iter().map(String::as_str)),
             }
         });
         let has_placeholder = |path: &&String| Placeholder::ALL.iter().any(|kind| path.contains(kind.name()));
@@ -96,14 +97,6 @@ impl Globs {
         let holes = (0..self.holes.len()).map(|hole| region.clone().within(self.holes.glob(hole)));
         holes.chain([region.clone().without_any(&self.reach, &every)]).collect()
     }
-}
-
-fn compile(alternatives: &[String], dialect: Dialect) -> Vec<String> {
-    let mut globs = Vec::new();
-    for alternative in alternatives {
-        pattern::entry_globs(alternative, dialect, |glob| globs.push(glob.to_owned()));
-    }
-    globs
 }
 
 /// The globs that no other covers, once each.

@@ -9,8 +9,9 @@ use super::refusal::Refusal;
 use super::urls::Demand;
 use crate::common::grouping;
 use crate::common::words::code;
+use crate::gate::Flips;
 use crate::preferences::{self, Label, Preferences, Spelling};
-use crate::prover::{Proof, Prover, Region};
+use crate::prover::{Proof, Prover};
 use crate::robots::crawlers::Crawler;
 use crate::robots::{Line, Policy, Robots};
 
@@ -86,28 +87,20 @@ fn settings(robots: &Robots, crawler: &Crawler) -> BTreeSet<String> {
 }
 
 /// A URL on which the two disagree, other than as `demand` asks.
-///
-/// A verdict can flip only where the winner on one side is a rule that the other side lacks.
 pub fn first_flip(
     old: &Policy,
     new: &Policy,
     demand: Option<&Demand>,
     prover: &Prover,
 ) -> Proof<Option<String>> {
-    for (own, other, is_new) in [(new, old, true), (old, new, false)] {
-        let shared: HashSet<_> = other.rules().iter().map(|rule| other.identity(rule)).collect();
-        for rule in own.rules().iter().filter(|rule| !shared.contains(&own.identity(rule))) {
-            let verdict_now = if is_new { rule.verdict } else { !rule.verdict };
-            let unasked = |won| match demand.filter(|demand| demand.verdict == verdict_now) {
-                Some(demand) => demand.globs(own.dialect()).outside(won),
-                None => vec![won],
-            };
-            let won = own.ranks_of(rule).flat_map(|rank| unasked(Region::won_by(own, rank)));
-            let flipped = won.flat_map(|region| region.split(other, !rule.verdict)).map(|(_, part)| part);
-            if let Some(url) = prover.first_example(flipped, own.dialect())? {
-                return Ok(Some(url));
-            }
-        }
-    }
-    Ok(None)
+    let flips = Flips::new(old, new);
+    let regions = flips.causes().flat_map(|cause| {
+        let asked = demand.filter(|demand| demand.verdict == cause.verdict_now());
+        let unasked = move |won| match asked {
+            Some(demand) => demand.globs(new.dialect()).outside(won),
+            None => vec![won],
+        };
+        flips.regions(cause, unasked, |_| true)
+    });
+    prover.first_example(regions, new.dialect())
 }
