@@ -39,7 +39,7 @@ pub struct Cli {
 }
 
 pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<(Command, Global), clap::Error> {
-    let mut grammar = Cli::command();
+    let mut grammar = super::help::grouped(Cli::command());
     let matches = grammar.try_get_matches_from_mut(arguments)?;
     let Cli { command, check, global } = Cli::from_arg_matches(&matches)?;
     let is_given = |flag: &&Arg| {

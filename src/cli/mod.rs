@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod context;
 mod crawl;
+mod help;
 mod io;
 mod readers;
 mod settings;
