@@ -51,6 +51,11 @@ pub fn evident_network(url: &Url) -> Option<Network> {
     }
 }
 
+/// Whether the URL shows that it is not on the public internet.
+pub fn is_private(url: &Url) -> bool {
+    evident_network(url).is_some_and(|network| network != Network::Public)
+}
+
 /// Whether two URLs have one host and, where they state it, one port.
 pub fn same_host(a: &Url, b: &Url) -> bool {
     a.host() == b.host() && a.port() == b.port()

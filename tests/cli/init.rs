@@ -77,16 +77,6 @@ fn a_closed_site_is_left_for_its_owner_to_declare() {
 }
 
 #[test]
-fn an_allow_for_a_file_type_becomes_an_exception_and_what_is_left_out_is_said() {
-    let site =
-        Sandbox::with(&[("robots.txt", "User-agent: *\nDisallow: /cart/\nDisallow: /*?\nAllow: /*.css$\n")]);
-    site.run("init").exits(0);
-    let yaml = site.read("robotslint.yaml");
-    assert!(yaml.contains("must-allow: [/cart/*.css]") && yaml.contains("Not listed: 1 "), "{yaml}");
-    site.run("check").exits(0);
-}
-
-#[test]
 fn each_framework_names_its_build_and_then_finds_its_output() {
     for (source, command, output) in [
         ("src/app/robots.ts", "npx next build", ".next/server/app/robots.txt.body"),
@@ -270,10 +260,9 @@ fn sections_of_the_known_pages_become_entries_if_they_hold() {
         ("robots.txt", "User-agent: *\nDisallow: /users/admin$\n"),
         ("sitemap.xml", &sitemap(&pages.split_whitespace().collect::<Vec<_>>())),
     ]);
-    let entries =
-        "must-allow: - / - /products/<slug> - /docs/<path> - /issues/<number> - /news/<slug>.html - crawlers";
+    let entries = "must-allow: - / - /products/<slug> - /docs/<path> - /issues/<number> - /news/<slug>.html";
     let draft = drafted(&site, "");
-    assert!(draft.contains(entries), "{draft}");
+    assert!(draft.ends_with(entries), "{draft}");
     site.run("check").exits(0);
 }
 
@@ -283,23 +272,8 @@ fn a_blocked_page_of_the_sitemap_is_not_declared_as_meant() {
         ("robots.txt", "User-agent: *\nDisallow: /cart/\nDisallow: /guides/\n"),
         ("sitemap.xml", &sitemap(&["/", "/guides/start"])),
     ]);
-    assert!(drafted(&site, "").ends_with("must-block: [/cart/]"));
-    assert!(site.read("robotslint.yaml").contains("# `Disallow: /guides/`\n"));
-    assert_eq!(site.findings("check"), ["known-url-blocked:warning@3"]);
-}
-
-#[test]
-fn checkout_and_facets_come_before_the_first_twelve() {
-    let filler: String = (1..=20).map(|n| format!("Disallow: /old{n}/\nDisallow: /l{n}/cart/\n")).collect();
-    let items = later_items(&format!(
-        "User-agent: *\nDisallow: /assets/\n{filler}Disallow: /*?colour=\nDisallow: /account/\n"
-    ));
-    assert!(
-        items[0].starts_with("all must-block: - /l1/cart/ - /account/ - /*?colour=* - /l2/cart/"),
-        "{items:?}"
-    );
-    assert_eq!(items[0].matches(" - ").count(), 12);
-    assert!(!items[0].contains("assets"));
+    assert!(!drafted(&site, "").contains("must-block"));
+    assert_eq!(site.findings("check"), ["known-url-blocked:error@3"]);
 }
 
 #[test]
@@ -317,10 +291,9 @@ fn preferences_are_kept_unless_they_have_exceptions() {
 }
 
 #[test]
-fn no_entry_is_drafted_that_cannot_mean_what_it_says() {
-    let robots = "User-agent: *\nDisallow: /users/:id\nDisallow: /[slug]/\nDisallow: /a,\nDisallow: /mine\n\n\
-                  User-agent: Googelbot\nContent-Signal: ai-train=no\nDisallow: /mine\n";
-    assert_eq!(later_items(robots), ["all must-block: [/mine, /mine/]"]);
+fn no_entry_is_drafted_for_a_misspelt_crawler() {
+    let robots = "User-agent: Googelbot\nContent-Signal: ai-train=no\nDisallow: /\n";
+    assert_eq!(later_items(robots), [""; 0]);
 }
 
 #[test]
@@ -362,4 +335,26 @@ fn offline_fetches_nothing() {
     assert!(proxy.requests().is_empty());
     init(&[]).exits(0).says("fetching http://shop.invalid/sitemap.xml");
     assert!(!proxy.requests().is_empty());
+}
+
+#[test]
+fn every_sitemap_that_the_file_names_is_taken() {
+    let lines = "Sitemap: https://example.com/sitemap.xml\nSitemap: https://example.com/maps/products.xml\n";
+    let sitemap = "<urlset><url><loc>https://example.com/</loc></url></urlset>";
+    let site =
+        Sandbox::with(&[("robots.txt", lines), ("sitemap.xml", sitemap), ("maps/products.xml", sitemap)]);
+    site.run("init --offline").exits(0).says("Known pages come from sitemap.xml and maps/products.xml.");
+}
+
+#[test]
+fn a_hugo_theme_is_no_site_of_its_own() {
+    let site = Sandbox::repository(&[
+        (".gitignore", "public\n"),
+        ("hugo.toml", ""),
+        ("themes/leaf/hugo.toml", ""),
+        ("themes/leaf/layouts/robots.txt", "User-agent: *\nSitemap: {{ \"sitemap.xml\" | absURL }}\n"),
+        ("public/robots.txt", "User-agent: *\nDisallow:\n"),
+        ("public/index.html", ""),
+    ]);
+    site.run("init").exits(0).says("for public/robots.txt").says("Known pages come from public.");
 }

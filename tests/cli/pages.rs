@@ -28,15 +28,22 @@ fn sitemap(urls: &[&str]) -> String {
 }
 
 #[test]
-fn a_blocked_need_is_an_error_only_when_it_is_new() {
+fn a_blocked_stylesheet_is_an_error_that_only_ignore_excuses() {
     let site = built("Disallow: /theme/", "", &[("index.html", STYLED), ("a/index.html", STYLED)]);
-    site.run("check").exits(0).says("`Disallow: /theme/` blocks `/theme/site.css`, which 2 pages load");
-    assert_eq!(site.findings("check --against dist/robots.txt"), ["assets-blocked:warning@2"]);
+    site.run("check").exits(1).says("`Disallow: /theme/` blocks `/theme/site.css`, which 2 pages load");
+    assert_eq!(site.findings("check --against dist/robots.txt"), ["assets-blocked:error@2"]);
     site.run("accept --against old.txt --reason unused").exits(0);
     assert_eq!(site.findings("check --against old.txt"), ["assets-blocked:error@2"]);
     let ignore = "ignore: [{rule: assets-blocked, line: 'Disallow: /theme/'}]\n";
     site.write("robotslint.yaml", site.read("robotslint.yaml") + ignore);
     assert_eq!(site.findings("check --against old.txt"), NOTHING);
+}
+
+#[test]
+fn a_blocked_image_is_an_error_only_when_it_is_new() {
+    let site = built("Disallow: /img/", "", &[("index.html", "<img src=/img/a.png>")]);
+    assert_eq!(site.findings("check --against dist/robots.txt"), ["assets-blocked:warning@2"]);
+    assert!(site.findings("check --against old.txt").contains(&"assets-blocked:error@2".into()));
 }
 
 #[test]
@@ -46,45 +53,43 @@ fn one_round_of_the_cure_ends_the_matter() {
         let expect = format!("expect:\n  - crawlers: {crawlers}\n    must-block: [/api/]\n");
         let site = built("Disallow: /api/", &expect, &[("index.html", page)]);
         let exceptions: String = (site.json("check")["findings"].as_array().unwrap().iter())
-            .map(|finding| finding["yaml"].as_str().unwrap().strip_prefix("expect:\n").unwrap())
+            .map(|finding| finding["yaml"].as_str().unwrap())
             .collect();
+        site.write("robotslint.yaml", site.read("robotslint.yaml") + &exceptions);
         site.run("check --fix --unsafe-fixes");
         let robots = site.read("dist/robots.txt");
         assert_eq!(robots.lines().count(), 4, "{robots}");
-        site.write("robotslint.yaml", site.read("robotslint.yaml") + &exceptions);
         assert_eq!(site.findings("check"), NOTHING, "{crawlers}");
     }
 }
 
 #[test]
-fn usual_paths_are_guessed_at_only_without_a_whole_build() {
-    let site = built("Disallow: /assets/", "", &[("index.html", STYLED)]);
-    assert_eq!(site.findings("check"), NOTHING);
-    assert_eq!(site.findings("check dist --no-config"), ["assets-blocked:warning@2"]);
+fn usual_paths_are_guessed_at_only_if_no_page_was_read() {
+    assert_eq!(built("Disallow: /assets/", "", &[("index.html", STYLED)]).findings("check"), NOTHING);
+    let lone = Sandbox::with(&[("robots.txt", "User-agent: *\nDisallow: /assets/\n")]);
+    assert_eq!(lone.findings("check"), ["assets-blocked:warning@2"]);
 }
 
 #[test]
-fn pages_that_were_not_read_are_reported_and_settle_nothing() {
-    let site = built("Disallow: /scratch/", "", &[]);
-    (0..12).for_each(|n| site.write(&format!("dist/{n}.html"), STYLED));
-    site.run("check --against old.txt").exits(0);
-    site.run("check --against old.txt --offline --urls https://example.com/").exits(1).says("skipped");
+fn pages_that_were_not_read_are_reported() {
+    let site = built("Disallow: /scratch/", "", &[("index.html", STYLED)]);
+    site.run("check --offline --urls https://example.com/").exits(0).says("skipped");
     site.write("dist/3.html", b"<img src=/scratch/caf\xE9.png>");
-    site.run("check --against old.txt").exits(1).says("1 file of dist could not be read").says("3.html");
+    site.run("check").exits(0).says("1 file of dist could not be read").says("3.html");
 }
 
 #[test]
-fn what_lies_beside_a_lone_file_is_used_but_never_fails_the_run() {
+fn what_lies_beside_a_lone_file_is_used_but_may_be_unreadable() {
     let site = Sandbox::with(&[
         ("robots.txt", "User-agent: *\nDisallow: /theme/\nDisallow: /drafts/\n"),
         ("index.html", STYLED),
         ("drafts/a.html", STYLED),
         ("sitemap.xml", "<urlset><url>"),
     ]);
-    assert_eq!(site.findings("check"), ["assets-blocked:warning@2"]);
-    site.run("check").exits(0).says("cut short");
+    assert_eq!(site.findings("check"), ["assets-blocked:error@2"]);
+    site.run("check").exits(1).says("cut short");
     site.write("sitemap.xml", sitemap(&["https://example.com/drafts/a.html"]));
-    assert_eq!(site.findings("check"), ["known-url-blocked:warning@3", "assets-blocked:warning@2"]);
+    assert_eq!(site.findings("check"), ["known-url-blocked:error@3", "assets-blocked:error@2"]);
 }
 
 #[test]
@@ -101,11 +106,11 @@ fn the_home_page_is_where_the_root_leads() {
 fn a_submitted_url_is_held_to_its_tag_its_host_and_the_rules() {
     let config = "live: https://example.com\nexpect: [{crawlers: all, must-block: [/cart/]}]\n";
     let pages = [("index.html", STYLED), ("thanks.html", NOINDEX), ("cart/index.html", STYLED)];
-    let site = built("Disallow: /cart/\nSitemap: https://blog.example.com/posts.xml", config, &pages);
+    let site = built("Disallow: /cart/", config, &pages);
     for (url, finding) in [
         ("https://example.com/", None),
         ("https://example.com/thanks", Some("noindex-page:warning@null")),
-        ("https://example.com/cart/", Some("known-url-blocked:warning@2")),
+        ("https://example.com/cart/", Some("known-url-blocked:error@2")),
         ("http://localhost:4321/", Some("sitemap-unreachable:warning@null")),
     ] {
         site.write("dist/sitemap.xml", sitemap(&[url]));
@@ -161,7 +166,7 @@ fn verify_reads_the_home_page_and_each_sitemap_of_the_origin() {
     let unserved = "sitemap-unreachable:error@3";
     assert_eq!(
         site.findings("verify"),
-        ["noindex-page:error@null", unserved, unserved, "assets-blocked:warning@2"]
+        ["noindex-page:error@null", "assets-blocked:error@2", unserved, unserved]
     );
     site.run("verify").says("a.xml is not served: it is a web page").says("status 404");
 }
@@ -203,16 +208,78 @@ fn with_no_live_host_the_sitemap_tells_which_urls_are_the_sites() {
     site.run("check").never_says("preview-blocked");
 }
 
+fn canonical(path: &str) -> String {
+    format!("<!doctype html><link rel=canonical href=https://example.com{path}>")
+}
+
 #[test]
-fn a_rule_that_closes_a_route_is_not_settled_by_the_rendered_pages() {
-    for (rule, code) in [("/products/", 1), ("/tmp/", 0)] {
-        let site = Sandbox::with(&[
-            ("old.txt", OPEN),
-            ("public/robots.txt", &format!("User-agent: *\nDisallow: {rule}\n")),
-            ("robotslint.yaml", "robots: public/robots.txt\nurls: [.next/server/app]\n"),
-            (".next/server/app/products/[slug]/page.js", ""),
-        ]);
-        (0..12).for_each(|number| site.write(&format!(".next/server/app/posts/{number}.html"), "<p>"));
-        assert_eq!(site.run("check --against old.txt").code, code, "{rule}");
+fn a_site_below_a_path_has_its_pages_there_and_its_file_is_not_read() {
+    let pages = [("index.html", &*canonical("/manual/")), ("a/index.html", &canonical("/manual/a/"))];
+    let site = built("Sitemap: https://example.com/manual/sitemap.xml", "", &pages);
+    site.write("dist/sitemap.xml", sitemap(&["https://example.com/manual/a/"]));
+    assert_eq!(site.findings("check"), ["misplaced-file:warning@null"]);
+    site.run("check").says("published below `/manual/`").says("2 known pages");
+}
+
+#[test]
+fn a_sitemap_line_belongs_on_the_host_that_the_pages_name() {
+    for (host, expected) in
+        [("docs.example.org", &["sitemap-unreachable:warning@2"][..]), ("www.example.com", &[])]
+    {
+        let site =
+            built(&format!("Sitemap: https://{host}/sitemap.xml"), "", &[("index.html", &canonical("/"))]);
+        assert_eq!(site.findings("check"), expected);
     }
+}
+
+#[test]
+fn a_sitemap_lists_neither_relative_urls_nor_the_error_page() {
+    let site = built("Disallow:", "", &[("index.html", ""), ("404.html", "")]);
+    for (url, fault) in
+        [("/a", "lists 1 relative URL"), ("https://example.com/404/", "lists the error page, `/404.html`")]
+    {
+        site.write("dist/sitemap.xml", sitemap(&["https://example.com/", url]));
+        assert_eq!(site.findings("check"), ["sitemap-invalid:warning@null"]);
+        site.run("check").says(fault);
+    }
+}
+
+#[test]
+fn most_of_a_sitemap_leaving_search_is_an_error() {
+    let home = canonical("/");
+    let cases: [(&str, usize, usize, &[&str]); 5] = [
+        (NOINDEX, 5, 9, &["noindex-page:error@null"]),
+        (NOINDEX, 5, 10, &["noindex-page:warning@null"]),
+        (NOINDEX, 4, 4, &["noindex-page:warning@null"]),
+        (&home, 5, 9, &["noindex-page:error@null"]),
+        (&home, 4, 4, &[]),
+    ];
+    for (head, lost, listed, expected) in cases {
+        let site = built("Disallow:", "", &[("index.html", &home)]);
+        (0..listed).for_each(|at| site.write(&format!("dist/{at}.html"), if at < lost { head } else { "" }));
+        let urls = Vec::from_iter((0..listed).map(|at| format!("https://example.com/{at}")));
+        site.write("dist/sitemap.xml", sitemap(&Vec::from_iter(urls.iter().map(String::as_str))));
+        assert_eq!(site.findings("check"), expected, "{head} {lost} {listed}");
+    }
+}
+
+#[test]
+fn verify_reads_a_sample_of_the_listed_pages() {
+    let server = Server::start(|path, _, stream| {
+        let origin = format!("http://{}", stream.local_addr()?);
+        let products = (0..100).map(|number| format!("{origin}/products/{number}"));
+        let urls = Vec::from_iter(products.chain([format!("{origin}/about"), format!("{origin}/cart/a")]));
+        let headers = ["Content-Type: text/html", "X-Robots-Tag: noindex"];
+        stream.write_all(&match path {
+            "/robots.txt" => plain(format!("{CART}Sitemap: {origin}/sitemap.xml\n")),
+            "/sitemap.xml" => plain(sitemap(&Vec::from_iter(urls.iter().map(String::as_str)))),
+            _ if path.starts_with("/products/") => response(200, &headers, ""),
+            _ => response(200, &headers[..1], ""),
+        })
+    });
+    let site = Sandbox::with(&[("robots.txt", CART)]);
+    site.run(&format!("verify {}", server.origin))
+        .exits(1)
+        .says("19 of 20 pages read from the sitemap say noindex");
+    assert_eq!(server.requests().len(), 23);
 }

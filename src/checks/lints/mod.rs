@@ -143,7 +143,7 @@ pub fn run_for(
 /// Faults of the site's pages and sitemaps. No earlier robots.txt makes them old, so they stand apart from [`run`].
 pub fn of_pages(site: &Site<'_>, evidence: &Evidence) -> Vec<Diagnostic> {
     let needs = Needs::of(&evidence.pages, &site.config.live);
-    [noindex::noindex_page(site, &needs), sitemaps::sitemap_unreachable(site, &needs)].concat()
+    [noindex::noindex_page(site, &needs), sitemaps::of_pages(site, &needs)].concat()
 }
 
 /// What `verify` asks of a served file: that it keeps search out neither of the site, nor of what its pages need.

@@ -9,24 +9,24 @@ use crate::finding::{Check, Diagnostic, Level, Safety};
 use crate::robots::Verdict;
 use crate::robots::crawlers::{Crawler, CrawlerList, STAR};
 
-use crate::site::pages::{Blockage, BlockedNeed, Kind, Role, Severity};
+use crate::site::pages::{Blockage, BlockedNeed, ReferenceKind, ReferenceRole, Severity};
 
 /// A rule that blocks a file that pages load. If no page was read, usual paths are tried.
 pub fn assets_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
-    if cx.evidence.pages.is_empty() { usual_assets_blocked(cx) } else { with_role(cx, Role::Asset) }
+    if cx.evidence.pages.is_empty() { usual_assets_blocked(cx) } else { with_role(cx, ReferenceRole::Asset) }
 }
 
 /// A rule that blocks the image that is shown when a page is shared.
 pub fn preview_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
-    with_role(cx, Role::Preview)
+    with_role(cx, ReferenceRole::Preview)
 }
 
 /// A rule that blocks the canonical URL of a page, its translation, or where it redirects to.
 pub fn target_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
-    with_role(cx, Role::Target)
+    with_role(cx, ReferenceRole::Target)
 }
 
-fn with_role(cx: &Context<'_>, role: Role) -> Vec<Diagnostic> {
+fn with_role(cx: &Context<'_>, role: ReferenceRole) -> Vec<Diagnostic> {
     cx.blockages
         .iter()
         .filter(|blockage| blockage.role == role)
@@ -37,9 +37,9 @@ fn with_role(cx: &Context<'_>, role: Role) -> Vec<Diagnostic> {
 pub fn finding(cx: &Context<'_>, blockage: &Blockage<'_>) -> Diagnostic {
     let Blockage { rule, worst, severity, paths, .. } = blockage;
     let (check, loss) = match blockage.role {
-        Role::Asset => (Check::AssetsBlocked, "cannot fetch it"),
-        Role::Preview => (Check::PreviewBlocked, "cannot fetch it, so shared links show no image"),
-        Role::Target => (Check::TargetBlocked, "cannot follow"),
+        ReferenceRole::Asset => (Check::AssetsBlocked, "cannot fetch it"),
+        ReferenceRole::Preview => (Check::PreviewBlocked, "cannot fetch it, so shared links show no image"),
+        ReferenceRole::Target => (Check::TargetBlocked, "cannot follow"),
     };
     let message =
         format!("{} blocks {}, {}", code(cx.robots.spell(rule)), code(worst.path), who_needs(worst));
@@ -57,7 +57,7 @@ pub fn finding(cx: &Context<'_>, blockage: &Blockage<'_>) -> Diagnostic {
     if *severity == Severity::PlatformScript {
         return finding.note("Cloudflare and Shopify block their own scripts in this folder on purpose");
     }
-    if !matches!(worst.kind, Kind::PlatformFile | Kind::AppleAppLinks) {
+    if !matches!(worst.kind, ReferenceKind::PlatformFile | ReferenceKind::AppleAppLinks) {
         finding = finding.note(format!("see the page {}", code(worst.example)));
     }
     let others: Vec<String> = paths.iter().filter(|&&path| path != worst.path).map(code).collect();
@@ -70,16 +70,22 @@ pub fn finding(cx: &Context<'_>, blockage: &Blockage<'_>) -> Diagnostic {
 fn who_needs(need: &BlockedNeed<'_>) -> String {
     let (pages, s) = (count(need.pages, "page"), if need.pages == 1 { "s" } else { "" });
     match need.kind {
-        Kind::Stylesheet | Kind::Script | Kind::Preload | Kind::Embed => format!("which {pages} load{s}"),
-        Kind::StyleFile => format!("which the styles of {pages} name"),
-        Kind::Image | Kind::Video => format!("which {pages} show{s}"),
-        Kind::PlatformFile | Kind::AppleAppLinks => "which its platform reads to verify the site".into(),
-        Kind::OpenGraphImage | Kind::TwitterImage => format!("the preview image of {pages}"),
-        Kind::Canonical => format!("the canonical URL of {pages}"),
-        Kind::Translation => format!("which {pages} name{s} as a translation"),
-        Kind::Redirect => format!("which {pages} redirect{s} to"),
-        Kind::NextPage => format!("which {pages} name{s} as the next page"),
-        Kind::Feed => format!("the feed of {pages}"),
+        ReferenceKind::Stylesheet | ReferenceKind::Script | ReferenceKind::Preload | ReferenceKind::Embed => {
+            format!("which {pages} load{s}")
+        }
+        ReferenceKind::StyleFile => format!("which the styles of {pages} name"),
+        ReferenceKind::Image | ReferenceKind::Video => format!("which {pages} show{s}"),
+        ReferenceKind::PlatformFile | ReferenceKind::AppleAppLinks => {
+            "which its platform reads to verify the site".into()
+        }
+        ReferenceKind::OpenGraphImage | ReferenceKind::TwitterImage => {
+            format!("the preview image of {pages}")
+        }
+        ReferenceKind::Canonical => format!("the canonical URL of {pages}"),
+        ReferenceKind::Translation => format!("which {pages} name{s} as a translation"),
+        ReferenceKind::Redirect => format!("which {pages} redirect{s} to"),
+        ReferenceKind::NextPage => format!("which {pages} name{s} as the next page"),
+        ReferenceKind::Feed => format!("the feed of {pages}"),
     }
 }
 

@@ -1,17 +1,17 @@
-//! Sitemap lines that crawlers cannot follow.
+//! Sitemap lines and sitemaps that crawlers cannot follow.
 
 use url::{Host, Url};
 
 use super::Context;
-use crate::common::address::{self, Network};
+use crate::common::address;
 use crate::common::file::Place;
-use crate::common::words::{code, list};
-use crate::finding::{Check, Diagnostic, Safety};
+use crate::common::words::{code, count, list};
+use crate::finding::{Check, Diagnostic, Level, Safety};
 use crate::robots::crawlers::{Crawler, MAIN_SEARCH};
 use crate::robots::pattern::{self, Dialect};
 use crate::robots::{Key, Line, Robots};
 use crate::site::Site;
-use crate::site::pages::{Build, Needs};
+use crate::site::pages::{Build, Needs, SitemapFault};
 
 pub struct SitemapLine {
     pub place: Place,
@@ -37,11 +37,6 @@ pub fn sitemap_lines(robots: &Robots) -> Vec<SitemapLine> {
 /// A Sitemap value that is not one public URL.
 pub fn sitemap_invalid(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let value = cx.value_of(Key::Sitemap, line)?;
-    let is_private = |url: &Url| {
-        let is_bare_name = matches!(url.host(), Some(Host::Domain(name)) if !name.contains('.'));
-        (is_bare_name || address::evident_network(url).is_some_and(|network| network != Network::Public))
-            && !cx.site.config.is_live_host(url)
-    };
     let has_second_url = value.split([' ', ',']).skip(1).any(pattern::is_absolute_url)
         || pattern::split_url(&value).1.trim_start_matches('/').starts_with("http:");
     let why = match Url::parse(&value) {
@@ -50,7 +45,9 @@ pub fn sitemap_invalid(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
             "it must be a full URL, starting with `https://` and the host name"
         }
         _ if has_second_url => "it holds a second URL",
-        Ok(url) if is_private(&url) => "its host is not on the public internet",
+        Ok(url) if is_private(&url) && !cx.site.config.is_live_host(&url) => {
+            "its host is not on the public internet"
+        }
         Ok(_) if pattern::split_url(&value).0 != Some("") => return None,
         _ => "it is malformed",
     };
@@ -89,17 +86,47 @@ pub fn sitemap_blocked(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     Some(finding.fix(cx.insert_below(rule.span.start, &[allow]), Safety::Unsafe))
 }
 
-/// A Sitemap line that names no file of the build, or a sitemap whose URLs are all on other hosts.
-pub fn sitemap_unreachable(site: &Site<'_>, needs: &Needs<'_>) -> Vec<Diagnostic> {
+/// Sitemap lines that lead elsewhere or nowhere, and sitemaps that list what crawlers cannot use.
+pub fn of_pages(site: &Site<'_>, needs: &Needs<'_>) -> Vec<Diagnostic> {
     let mut findings = unbuilt_sitemaps(site, needs);
-    for stray in needs.stray_sitemaps() {
-        let message = format!("{} lists no URL of this site; most are on {}", stray.name, code(stray.origin));
-        findings.push(
-            Diagnostic::new(Check::SitemapUnreachable, Place::whole(site.robots.file()), message)
-                .help("build the sitemap with the site's public address, or add that host to `live`"),
-        );
+    // A private host is `sitemap-invalid`.
+    for SitemapLine { place, url } in
+        sitemap_lines(&site.robots).into_iter().filter(|line| !is_private(&line.url))
+    {
+        if let Some(own) = needs.host_other_than(&url) {
+            let message =
+                format!("the sitemap {} is on another host than the site, {}", code(&url), code(own));
+            let help = "write the site's own address here; the line may come from a template or another site";
+            findings.push(Diagnostic::new(Check::SitemapUnreachable, place, message).help(help));
+        }
+    }
+    for (name, fault) in needs.sitemap_faults() {
+        let (check, what, help) = match fault {
+            SitemapFault::OtherHost(origin) => (
+                Check::SitemapUnreachable,
+                format!("no URL of this site; most are on {}", code(origin)),
+                "build the sitemap with the site's public address, or add that host to `live`",
+            ),
+            SitemapFault::Relative(total) => (
+                Check::SitemapInvalid,
+                format!("{}, which crawlers cannot follow", count(total, "relative URL")),
+                "build the sitemap with the site's public address",
+            ),
+            SitemapFault::ErrorPage(path) => (
+                Check::SitemapInvalid,
+                format!("the error page, {}", code(path)),
+                "take it out of the sitemap",
+            ),
+        };
+        let finding =
+            Diagnostic::new(check, Place::whole(site.robots.file()), format!("{name} lists {what}"));
+        findings.push(finding.level(Level::Warning).help(help));
     }
     findings
+}
+
+fn is_private(url: &Url) -> bool {
+    matches!(url.host(), Some(Host::Domain(name)) if !name.contains('.')) || address::is_private(url)
 }
 
 fn unbuilt_sitemaps(site: &Site<'_>, needs: &Needs<'_>) -> Vec<Diagnostic> {

@@ -118,7 +118,7 @@ pub fn no_file_served(wrong_body: &Diagnostic) -> Diagnostic {
     Diagnostic { check: Check::LiveUnreachable, level: Check::LiveUnreachable.level(), ..wrong_body.clone() }
 }
 
-/// `item` is one of `urls`.
+/// `item` is one of `urls`, or where a crawl starts.
 pub fn unreachable_source(item: Place, why: &str) -> Diagnostic {
     Diagnostic::new(Check::LiveUnreachable, item, why)
         .note("the site is checked without these pages")

@@ -17,6 +17,10 @@ pub fn below_root(file: &Arc<File>) -> Diagnostic {
     misplaced(file, "it lies below the root of the build folder")
 }
 
+pub fn below_base_path(file: &Arc<File>, base_path: &str) -> Diagnostic {
+    misplaced(file, &format!("the site is published below {}", code(format!("{base_path}/"))))
+}
+
 /// The same rules in another folder may no longer be deployed.
 pub fn moved(file: &Arc<File>, from: &Path) -> Diagnostic {
     let message = format!("{} has moved to {}", code(from.display().to_string()), code(&file.name));

@@ -7,6 +7,6 @@ pub use delivery::{
     Answer, FetchFailure, no_file_served, not_found, site_down, unreachable, unreachable_source,
 };
 pub use files::{
-    below_root, first_snapshot, misnamed, moved, no_baseline, skipped_template, unreadable_robots,
-    unreadable_source,
+    below_base_path, below_root, first_snapshot, misnamed, moved, no_baseline, skipped_template,
+    unreadable_robots, unreadable_source,
 };

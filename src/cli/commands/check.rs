@@ -39,6 +39,9 @@ fn report(cx: &Context, args: &CheckArgs, settings: &Settings) -> Result<Report>
     let mut asides = Asides { remarks: std::mem::take(&mut selection.remarks), ..Asides::default() };
     let mut sources = Sources::new(cx, &selection.tree, settings.is_offline);
     sources.add_named(&args.urls, selection.sites.len(), args.fixes().is_some() || args.add_ignores)?;
+    if let Some(url) = &args.crawl {
+        sources.crawl_from(url, selection.sites.len())?;
+    }
     if let Some(fixes) = args.fixes() {
         fixes::apply(cx, &mut selection.sites, fixes, &mut sources, &mut asides)?;
     }

@@ -112,6 +112,7 @@ fn evidence(
         return Ok(Evidence::default());
     }
     let (observer, mut remarks) = (RefCell::new(Observer::new(&[], std::slice::from_ref(pair))), Vec::new());
+    let mut pages = Pages::default();
     let mut see_request = |request: &Request<'_>| observer.borrow_mut().see_request(request);
     for origin in origins {
         let traffic = TrafficReading { counts_clicks: true, agents, visit: &mut see_request };
@@ -119,7 +120,7 @@ fn evidence(
             cx,
             origin,
             args.offline,
-            None,
+            Some(&mut pages),
             Some(traffic),
             &mut remarks,
             &mut |url, facts| {
@@ -132,5 +133,5 @@ fn evidence(
         }
     }
     remarks.iter().for_each(|remark| cx.console.warn(remark));
-    Ok(observer.into_inner().finish(Pages::default()))
+    Ok(observer.into_inner().finish(pages))
 }

@@ -1,21 +1,27 @@
 //! Reads the sources of one site's known URLs.
 
 use std::cell::RefCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result, bail, ensure};
 use foldhash::HashSet;
 use tempfile::NamedTempFile;
+use url::Url;
 
 use super::{builds, known_urls};
 use crate::checks::repository;
 use crate::cli::console::Mistakes;
 use crate::cli::context::Context;
-use crate::cli::io::FetchError;
-use crate::cli::readers::{Origin, ReadSummary, TrafficReading, UrlFacts};
+use crate::cli::crawl::{self, Crawl};
+use crate::cli::io::{FetchError, shown};
+use crate::cli::readers::{Origin, PageReading, ReadSummary, TrafficReading, UrlFacts};
 use crate::cli::sites::{StagedSource, Target, Tree};
+use crate::common::file::Place;
 use crate::common::words::list;
+use crate::config::CrawlStart;
+use crate::edit::draft::sitemap_urls;
 use crate::finding::Diagnostic;
+use crate::robots::pattern::is_absolute_url;
 use crate::site::pages::Pages;
 use crate::site::traffic::{Request, UserAgents};
 use crate::site::{Evidence, Observer, Site};
@@ -36,6 +42,8 @@ pub struct Sources<'a> {
     pub is_optional: bool,
     /// What `--urls` names.
     named: Vec<Origin>,
+    /// What `--crawl` names.
+    crawl_from: Option<Url>,
     /// Whether a build folder among them can be taken for the site's own.
     has_one_site: bool,
     spools: Vec<NamedTempFile>,
@@ -55,7 +63,18 @@ struct Intake<'a> {
 impl<'a> Sources<'a> {
     pub fn new(cx: &'a Context, tree: &'a Tree, is_offline: bool) -> Self {
         let (named, spools, remarks, unseen) = Default::default();
-        Self { cx, tree, is_offline, is_optional: false, named, has_one_site: true, spools, remarks, unseen }
+        Self {
+            cx,
+            tree,
+            is_offline,
+            is_optional: false,
+            named,
+            crawl_from: None,
+            has_one_site: true,
+            spools,
+            remarks,
+            unseen,
+        }
     }
 
     /// A pipe can be read only once, so it is copied if several sites or a fix will need it.
@@ -77,7 +96,16 @@ impl<'a> Sources<'a> {
         Ok(())
     }
 
-    /// Every source of one site: `--urls`, then its `urls`, or else what lies beside its file.
+    /// Takes the place of the site's `crawl`.
+    pub fn crawl_from(&mut self, argument: &Path, sites: usize) -> Result<()> {
+        ensure!(sites == 1, "--crawl is for one site, and there are {sites}\nhelp: choose one with --config");
+        let url =
+            argument.to_str().filter(|text| is_absolute_url(text)).and_then(|text| Url::parse(text).ok());
+        self.crawl_from = Some(url.context("--crawl takes a full URL, such as http://localhost:3000")?);
+        Ok(())
+    }
+
+    /// Every source of one site: `--urls`, then its `urls` or else what lies beside its file, then its crawl.
     pub fn read(&mut self, target: &Target, site: &Site<'_>) -> Result<Known> {
         let agents = UserAgents::new(&site.scope.crawlers);
         let mut intake = Intake {
@@ -96,7 +124,7 @@ impl<'a> Sources<'a> {
             let Err(error) = self.feed_item(target, &item.value, &mut intake) else { continue };
             let (place, why) = (target.config().place(&item.span), format!("{error:#}"));
             // A host can also fail by answering with a sign-in page.
-            if error.is::<FetchError>() || url::Url::parse(&item.value).is_ok_and(|url| url.has_host()) {
+            if error.is::<FetchError>() || Url::parse(&item.value).is_ok_and(|url| url.has_host()) {
                 intake.findings.push(repository::unreachable_source(place, &why));
             } else if !self.is_optional {
                 bail!(Mistakes(vec![repository::unreadable_source(place, &why)]));
@@ -105,6 +133,7 @@ impl<'a> Sources<'a> {
         if self.named.is_empty() && target.config_file.path.is_none() {
             self.feed_neighbours(target, &mut intake);
         }
+        self.crawl(site, &mut intake);
         Ok(Known { evidence: intake.observer.finish(intake.pages), findings: intake.findings })
     }
 
@@ -119,6 +148,35 @@ impl<'a> Sources<'a> {
                 .push(format!("left to CI, since the index does not hold it as it is here: {unseen}"));
         }
         self.remarks
+    }
+
+    fn crawl(&mut self, site: &Site<'_>, Intake { observer, pages, findings, .. }: &mut Intake<'_>) {
+        let configured = site.config.crawl.as_ref();
+        let (from, place) = match (&self.crawl_from, configured) {
+            (Some(from), _) => (from, Place::whole(site.robots.file())),
+            (None, Some(crawl)) => (&crawl.value.from, site.config.place(&crawl.span)),
+            (None, None) => return,
+        };
+        let name = shown(from);
+        if self.is_offline {
+            return self.remarks.push(format!("offline, so {name} is not crawled"));
+        }
+        let crawl = Crawl {
+            from,
+            limit: configured.map_or(CrawlStart::USUAL_LIMIT, |crawl| crawl.value.limit),
+            live: &site.config.live,
+            sitemaps: &sitemap_urls(&site.robots),
+            priority: &crawl::priorities(site),
+        };
+        let progress = &known_urls::status_line(self.cx);
+        progress(&format!("Crawling {name}"));
+        match crawl
+            .run(&self.cx.http, PageReading { pages, progress }, &mut |url, facts| observer.see(url, facts))
+        {
+            Ok(summary) => self.remarks.extend(summary.remarks(&name)),
+            Err(error) => findings
+                .push(repository::unreachable_source(place, &format!("cannot crawl {name}: {error:#}"))),
+        }
     }
 
     fn feed(&mut self, origin: &Origin, intake: &mut Intake<'_>) -> Result<ReadSummary> {

@@ -14,6 +14,7 @@ use crate::cli::args::InitArgs;
 use crate::cli::context::Context;
 use crate::cli::io::{Git, SIZE_LIMIT, Source, shown};
 use crate::cli::settings::quoted;
+use crate::common::address::is_private;
 use crate::common::words::list;
 use crate::config::DEFAULT_NAME;
 use crate::edit::draft::{self, Hosting, Locations};
@@ -22,7 +23,7 @@ use crate::prover::access;
 use crate::report::safe;
 use crate::robots::Robots;
 use crate::robots::crawlers::{Crawler, MAIN_SEARCH};
-use locate::{Home, Located, is_private};
+use locate::{FoundSite, Home};
 
 pub fn run(cx: &Context, args: &InitArgs) -> Result<()> {
     let mut urls = Vec::new();
@@ -67,7 +68,7 @@ fn named_for_host(url: &Url) -> PathBuf {
 }
 
 /// Writes one site's files, and says what was written.
-fn set_up(cx: &Context, config: &Path, site: &Located, is_offline: bool) -> Result<Vec<String>> {
+fn set_up(cx: &Context, config: &Path, site: &FoundSite, is_offline: bool) -> Result<Vec<String>> {
     let (robots, hosting) = match &site.home {
         Home::Repository(path) => (cx.workspace.path_from(config, path), Hosting::Static),
         Home::Build(path) => (cx.workspace.path_from(config, path), Hosting::Built),
@@ -96,6 +97,7 @@ fn set_up(cx: &Context, config: &Path, site: &Located, is_offline: bool) -> Resu
         hosting,
         snapshot: snapshot.as_ref().map(|path| cx.workspace.path_from(config, path)),
         urls: known.sources,
+        crawl: known.crawl,
         build_command: site.project.as_ref().and_then(|project| project.framework.command),
     };
     let yaml = draft::draft(&site.robots, &locations, &known.pages)?;
@@ -107,7 +109,7 @@ fn set_up(cx: &Context, config: &Path, site: &Located, is_offline: bool) -> Resu
 }
 
 /// What was written, and what to do next.
-fn report(config: &Path, snapshot: Option<&Path>, site: &Located, locations: &Locations) -> Vec<String> {
+fn report(config: &Path, snapshot: Option<&Path>, site: &FoundSite, locations: &Locations) -> Vec<String> {
     let mut lines = vec![format!("Wrote {} for {}.", config.display(), site.robots.file().name)];
     if let Some(snapshot) = snapshot {
         lines.push(format!(
@@ -115,8 +117,9 @@ fn report(config: &Path, snapshot: Option<&Path>, site: &Located, locations: &Lo
             snapshot.display()
         ));
     }
-    if !locations.urls.is_empty() {
-        let names: Vec<&str> = locations.urls.iter().map(|source| source.name.as_str()).collect();
+    let mut names: Vec<String> = locations.urls.iter().map(|source| source.name.clone()).collect();
+    names.extend(locations.crawl.iter().map(|url| format!("a crawl of {url}")));
+    if !names.is_empty() {
         lines.push(format!("Known pages come from {}.", list(&names, 4)));
     }
     lines.extend(locations.precondition());

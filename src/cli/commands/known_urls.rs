@@ -83,6 +83,15 @@ pub fn read_urls(cx: &Context, origin: &Origin, is_offline: bool, visit: Visit<'
     reader.read_with(origin, None, None, visit)
 }
 
+/// Shows each status on a terminal in place of the last, until it is dropped.
+pub fn status_line(cx: &Context) -> impl Fn(&str) {
+    let shown = RefCell::new(None);
+    move |status| {
+        shown.take();
+        shown.replace(Some(cx.console.progress(status)));
+    }
+}
+
 /// As [`read_traffic`], and adds what the pages need to `pages`.
 pub fn read(
     cx: &Context,
@@ -96,11 +105,7 @@ pub fn read(
     if let Origin::Path(_, real) | Origin::Picked { real, .. } = origin {
         cx.url_lists.borrow_mut().push(real.clone());
     }
-    let shown = RefCell::new(None);
-    let show = |status: &str| {
-        shown.take();
-        shown.replace(Some(cx.console.progress(status)));
-    };
+    let show = status_line(cx);
     let fetching = |url: &str| show(&format!("Fetching {url}"));
     let reader =
         Reader { workspace: &cx.workspace, http: (!is_offline).then_some(&cx.http), progress: &fetching };

@@ -58,7 +58,7 @@ fn poll(cx: &Context, args: &VerifyArgs) -> Result<Report> {
             .iter()
             .map(|deployment| deployment.plans(cx, args, &answers))
             .collect::<Result<Vec<_>>>()?;
-        let _progress = cx.console.progress("Fetching the home page and the sitemaps");
+        let _progress = cx.console.progress("Fetching the sitemaps and some pages");
         for (deployment, visits) in batch.iter().zip(side_by_side(&plans, |plans| visit::all(http, plans))) {
             sites.push(deployment.judge(&answers, visits, &mut remarks)?);
         }
@@ -150,12 +150,12 @@ fn settings(cx: &Context, args: &VerifyArgs, mut folders: Vec<PathBuf>) -> Resul
 
 impl Deployment {
     /// One for each host that answered.
-    fn plans(
-        &self,
+    fn plans<'a>(
+        &'a self,
         cx: &Context,
         args: &VerifyArgs,
-        answers: &HashMap<Url, Live>,
-    ) -> Result<Vec<visit::Plan<'_>>> {
+        answers: &'a HashMap<Url, Live>,
+    ) -> Result<Vec<visit::VisitPlan<'a>>> {
         let target = &self.target;
         let crawlers =
             if args.as_crawlers { welcome_crawlers(target.config(), &target.robots)? } else { Vec::new() };
@@ -164,8 +164,11 @@ impl Deployment {
                 .warn("--as-crawlers asks as each crawler for which must-allow lists `/`, and there is none");
         }
         let plan = |host| {
-            let sitemaps = crate::checks::lints::sitemap_lines(answers[host].baseline().ok()?);
-            Some(visit::Plan { host, sitemaps, crawlers: crawlers.clone() })
+            Some(visit::VisitPlan {
+                host,
+                robots: answers[host].baseline().ok()?,
+                crawlers: crawlers.clone(),
+            })
         };
         Ok(self.urls.iter().filter_map(plan).collect())
     }

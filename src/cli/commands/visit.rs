@@ -1,49 +1,59 @@
-//! Fetches the home page and the sitemaps of a deployed site. No request leaves its origin.
+//! Fetches the home page, the sitemaps and some of the pages of a deployed site. No request leaves its origin.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, VecDeque};
 
 use foldhash::HashSet;
-use url::Url;
+use url::{Position, Url};
 
-use crate::checks::lints::SitemapLine;
+use crate::checks::lints::{SitemapLine, sitemap_lines};
 use crate::checks::visit::{Refusal, UnservedSitemap, Visit};
-use crate::cli::io::{FetchError, Fetched, Follow, Http, Options, Reach, shown, side_by_side};
+use crate::cli::io::{FetchError, FetchOptions, Fetched, Follow, Http, Reach, shown, side_by_side};
 use crate::cli::readers::{self, Origin, SITEMAP_LIMIT};
+use crate::common::address::{is_among, path_of};
+use crate::common::grouping;
 use crate::common::words::count;
-use crate::robots::crawlers::Crawler;
+use crate::robots::Robots;
+use crate::robots::crawlers::{Crawler, MAIN_SEARCH};
+use crate::site::pages::is_html;
 
 /// For each host, those that an index lists included.
 const MOST_SITEMAPS: usize = 20;
 
+/// Of the pages that the sitemaps list.
+const MOST_PAGES: usize = 20;
+
 /// What to ask one host for.
-pub struct Plan<'a> {
+pub struct VisitPlan<'a> {
     /// Any URL on it.
     pub host: &'a Url,
-    pub sitemaps: Vec<SitemapLine>,
+    /// As it is served.
+    pub robots: &'a Robots,
     /// Whose user agents to try.
     pub crawlers: Vec<Crawler>,
 }
 
 /// One for each plan.
-pub fn all(http: &Http, plans: &[Plan<'_>]) -> Vec<Visit> {
+pub fn all(http: &Http, plans: &[VisitPlan<'_>]) -> Vec<Visit> {
     side_by_side(plans, |plan| {
         let mut home = plan.host.clone();
         home.set_path("/");
         home.set_query(None);
         let mut visitor = Visitor { http, plan, visit: Visit { home: shown(&home), ..Visit::default() } };
-        let failure = visitor.read_home(&home).err();
+        let failure = visitor.read_page(&home).err();
         visitor.ask_as_crawlers(&home, failure.as_ref());
         if let Some(failure) = failure {
             visitor.visit.remarks.push(format!("{} was not checked: {failure}", shown(&home)));
         }
-        visitor.read_sitemaps();
+        let listed = visitor.read_sitemaps();
+        visitor.read_sample(&home, &listed);
         visitor.visit
     })
 }
 
 struct Visitor<'a> {
     http: &'a Http,
-    plan: &'a Plan<'a>,
+    plan: &'a VisitPlan<'a>,
     visit: Visit,
 }
 
@@ -53,7 +63,7 @@ impl Visitor<'_> {
             url,
             Reach::PrivateToo,
             SITEMAP_LIMIT,
-            Options { user_agent, follow: Follow::SameOrigin },
+            FetchOptions { user_agent, follow: Follow::SameOrigin },
         )
     }
 
@@ -68,12 +78,37 @@ impl Visitor<'_> {
         }
     }
 
-    fn read_home(&mut self, home: &Url) -> Result<(), FetchError> {
+    fn read_page(&mut self, url: &Url) -> Result<(), FetchError> {
+        let fetched = self.get_own(url)?;
+        // A sitemap may list documents too.
+        if fetched.content_type.as_ref().is_some_and(|name| !name.contains("html")) && !is_html(&fetched.body)
+        {
+            return Ok(());
+        }
         let unread = |why: &dyn ToString| FetchError::Refused(why.to_string());
-        for document in readers::served_documents(home, &self.get_own(home)?).map_err(|why| unread(&why))? {
+        for document in readers::served_documents(url, &fetched).map_err(|why| unread(&why))? {
             self.visit.evidence.pages.add_page(document).map_err(|why| unread(&why))?;
         }
         Ok(())
+    }
+
+    fn read_sample(&mut self, home: &Url, listed: &BTreeSet<String>) {
+        let mut failures = Vec::new();
+        for path in sample(listed) {
+            let Ok(url) = Url::parse(&[&home[..Position::BeforePath], path].concat()) else { continue };
+            let Err(failure) = self.read_page(&url) else { continue };
+            failures.push(format!("{}: {failure}", shown(&url)));
+            // Each further page would wait as long.
+            if matches!(failure, FetchError::Network { .. }) {
+                break;
+            }
+        }
+        if let Some(first) = failures.first() {
+            let pages = count(failures.len(), "page");
+            self.visit
+                .remarks
+                .push(format!("{pages} of the sitemap could not be read, starting with {first}"));
+        }
     }
 
     /// `own_failure` is how the request with robotslint's own user agent failed, if it did.
@@ -95,17 +130,31 @@ impl Visitor<'_> {
         }
     }
 
-    fn read_sitemaps(&mut self) {
+    /// Returns the paths that they list on this host, besides the home page, that Googlebot may fetch.
+    fn read_sitemaps(&mut self) -> BTreeSet<String> {
+        let (hosts, mut paths) = (std::slice::from_ref(self.plan.host), BTreeSet::new());
+        let googlebot = self.plan.robots.policy(&Crawler::named(MAIN_SEARCH[0]));
+        let mut take = |url: &str, _| {
+            if is_among(url, hosts) && path_of(url) != "/" && googlebot.allows(url) {
+                paths.insert(path_of(url).to_owned());
+            }
+        };
+        let lines = sitemap_lines(self.plan.robots);
         let (origin, mut seen) = (self.plan.host.origin(), HashSet::default());
         let mut is_wanted = |url: &Url| url.origin() == origin && seen.insert(url.clone());
-        let named = self.plan.sitemaps.iter().filter(|line| is_wanted(&line.url));
+        let named = lines.iter().filter(|line| is_wanted(&line.url));
         let mut waiting: VecDeque<(&SitemapLine, Url)> = named.map(|line| (line, line.url.clone())).collect();
         for _ in 0..MOST_SITEMAPS {
             let Some((line, url)) = waiting.pop_front() else { break };
             let listed = match self.get_own(&url) {
                 Ok(fetched) => {
                     let whole = Origin::Url(line.url.clone());
-                    readers::read_fetched_sitemap(&whole, &fetched.body, &mut self.visit.evidence.pages)
+                    readers::read_fetched_sitemap(
+                        &whole,
+                        &fetched.body,
+                        &mut self.visit.evidence.pages,
+                        &mut take,
+                    )
                 }
                 Err(FetchError::Refused(why)) => {
                     self.visit.remarks.push(format!("{} was not checked: {why}", shown(&url)));
@@ -132,5 +181,35 @@ impl Visitor<'_> {
                 self.visit.home
             ));
         }
+        paths
+    }
+}
+
+/// One page from each of the largest sections, and the rest evenly from all, so that a section weighs by its size.
+fn sample(paths: &BTreeSet<String>) -> BTreeSet<&str> {
+    const SECTIONS: usize = 6;
+    let paths = Vec::from_iter(paths.iter().map(String::as_str));
+    if paths.len() <= MOST_PAGES {
+        return paths.into_iter().collect();
+    }
+    let mut sections =
+        grouping::by_key(&paths, |path| path.get(1..)?.split_once('/').map(|(folder, _)| folder));
+    sections.sort_by_key(|section| Reverse(section.len()));
+    let mut chosen: BTreeSet<&str> = sections.iter().take(SECTIONS).map(|section| *section[0]).collect();
+    let rest = MOST_PAGES - chosen.len();
+    chosen.extend((1..=rest).map(|step| paths[step * paths.len() / rest - 1]));
+    chosen
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_sample_has_every_main_section_and_most_of_the_largest() {
+        let section = |name: &'static str, size| (0..size).map(move |number| format!("/{name}/{number}"));
+        let paths = section("blog", 30).chain(section("help", 2)).chain(section("products", 900)).collect();
+        let sample = super::sample(&paths);
+        let sizes = ["/blog/", "/help/", "/products/"]
+            .map(|name| sample.iter().filter(|path| path.starts_with(name)).count());
+        assert_eq!(sizes, [1, 1, 18]);
     }
 }

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use url::Url;
 
-use super::frontier::{Request, Resource};
-use crate::cli::io::http::{Answer, Client};
+use super::frontier::{CrawlRequest, Resource};
+use crate::cli::io::http::{HttpAnswer, OriginClient};
 use crate::cli::readers::{PAGE_LIMIT, SITEMAP_LIMIT, load_page};
 use crate::site::pages::{Document, UrlKind, is_html};
 
@@ -21,10 +21,10 @@ pub enum Reply {
 }
 
 /// `url` is that of `request`.
-pub fn fetch(client: &Client, url: &Url, request: &Request) -> Result<Reply> {
+pub fn fetch(client: &OriginClient, url: &Url, request: &CrawlRequest) -> Result<Reply> {
     let mut answer = match client.get(url)? {
-        Answer::Success(answer) => answer,
-        Answer::Redirect { status, to } => {
+        HttpAnswer::Success(answer) => answer,
+        HttpAnswer::Redirect { status, to } => {
             return Ok(Reply::Redirect { is_permanent: matches!(status, 301 | 308), to });
         }
     };

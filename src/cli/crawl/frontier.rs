@@ -26,7 +26,7 @@ pub enum Resource {
 }
 
 #[derive(Clone, Debug)]
-pub struct Request {
+pub struct CrawlRequest {
     /// With its query.
     pub path: String,
     pub resource: Resource,
@@ -35,7 +35,7 @@ pub struct Request {
     pub retries: usize,
 }
 
-impl Request {
+impl CrawlRequest {
     pub fn new(path: &str, resource: Resource) -> Self {
         Self { path: path.to_owned(), resource, redirects: 0, retries: 0 }
     }
@@ -54,7 +54,7 @@ pub struct Frontier<'a> {
     most_changed: usize,
     seen: HashSet<String>,
     shapes: HashMap<(Priority, String), usize>,
-    waiting: BTreeMap<Rank, Request>,
+    waiting: BTreeMap<Rank, CrawlRequest>,
     arrivals: usize,
 }
 
@@ -78,12 +78,12 @@ impl<'a> Frontier<'a> {
     /// Queues a URL, unless it was met before or is blocked.
     pub fn offer(&mut self, path: &str, resource: Resource) {
         if self.mark(path) {
-            self.push(Request::new(path, resource));
+            self.push(CrawlRequest::new(path, resource));
         }
     }
 
     /// Queues a request even if its URL was met before, unless it is blocked.
-    pub fn push(&mut self, request: Request) {
+    pub fn push(&mut self, request: CrawlRequest) {
         let priority = (self.priority)(&request.path);
         if priority == Priority::Blocked {
             return;
@@ -95,7 +95,7 @@ impl<'a> Frontier<'a> {
         self.arrivals += 1;
     }
 
-    pub fn pop(&mut self) -> Option<Request> {
+    pub fn pop(&mut self) -> Option<CrawlRequest> {
         self.waiting.pop_first().map(|(_, request)| request)
     }
 
@@ -107,7 +107,7 @@ impl<'a> Frontier<'a> {
 /// Equal for the URLs that one template probably serves: the first folders, the depth, and the query's names.
 ///
 /// Each part is capped, so that paths or filters that nest without end have few shapes.
-pub fn shape(url: &str) -> String {
+fn shape(url: &str) -> String {
     const FOLDERS: usize = 2;
     const DEPTH: usize = 4;
     const NAMES: usize = 2;

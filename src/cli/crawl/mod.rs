@@ -17,15 +17,15 @@ use anyhow::{Context as _, Result, bail, ensure};
 use foldhash::HashMap;
 use url::{Position, Url};
 
-pub use frontier::Priority;
-
-use crate::cli::io::http::{CONNECTIONS, Client, FetchError, Http, MOST_REDIRECTS, shown};
+use crate::cli::io::http::{CONNECTIONS, FetchError, Http, MOST_REDIRECTS, OriginClient, shown};
 use crate::cli::readers::{self, Origin, PageReading, ReadSummary, Sink, UrlFacts, Visit};
 use crate::common::address::{self, is_among, path_of};
 use crate::common::words::{count, number};
-use crate::site::pages::{Document, Kind, UrlKind};
+use crate::robots::crawlers::{Crawler, MAIN_SEARCH};
+use crate::site::Site;
+use crate::site::pages::{Document, ReferenceKind, UrlKind};
 use fetch::{Reply, fetch};
-use frontier::{Frontier, Request, Resource};
+use frontier::{CrawlRequest, Frontier, Priority, Resource};
 use pace::{Pace, TooBusy};
 
 const MOST_RETRIES: usize = 2;
@@ -47,13 +47,50 @@ pub struct Crawl<'a> {
     pub priority: &'a dyn Fn(&str) -> Priority,
 }
 
+/// What matters most is where a main search crawler's verdict changes.
+pub fn priorities(site: &Site<'_>) -> impl Fn(&str) -> Priority + use<> {
+    let policies = MAIN_SEARCH.map(|token| {
+        let files = site.pairs.iter().flat_map(|pair| [&pair.old, &pair.new]).chain([&site.robots]);
+        Vec::from_iter(files.map(|file| file.policy(&Crawler::named(token))))
+    });
+    move |path| {
+        let [googlebot, bingbot] =
+            policies.each_ref().map(|files| Vec::from_iter(files.iter().map(|file| file.allows(path))));
+        let changes = |verdicts: &[bool]| verdicts.contains(&true) && verdicts.contains(&false);
+        match googlebot.contains(&true) {
+            false => Priority::Blocked,
+            true if changes(&googlebot) || changes(&bingbot) => Priority::Changed,
+            true => Priority::Unchanged,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct CrawlSummary {
-    pub read: ReadSummary,
+    read: ReadSummary,
+    requests: usize,
     /// How many URLs were still waiting.
-    pub left: usize,
-    /// Why the crawl ended before its limit, with URLs left.
-    pub early_end: Option<String>,
+    left: usize,
+    /// Why the crawl ended before its limit.
+    early_end: Option<String>,
+}
+
+impl CrawlSummary {
+    /// What the crawl of `name` left unread.
+    pub fn remarks(&self, name: &str) -> Vec<String> {
+        let (mut remarks, left) = (Vec::new(), count(self.left, "URL"));
+        if let Some(why) = &self.early_end {
+            remarks.push(format!("the crawl of {name} ended with {left} unread, since {why}"));
+        } else if self.left > 0 {
+            let limit = count(self.requests, "request");
+            remarks.push(format!("the crawl of {name} reached its limit of {limit}, with {left} unread"));
+        }
+        if self.read.unread_pages > 0 {
+            let (urls, first) = (count(self.read.unread_pages, "URL"), &self.read.first_unread_page);
+            remarks.push(format!("the crawl of {name} could not read {urls}, starting with {first}"));
+        }
+        remarks
+    }
 }
 
 impl Crawl<'_> {
@@ -76,6 +113,7 @@ impl Crawl<'_> {
         session.follow_links(&client);
         Ok(CrawlSummary {
             read: session.sink.summary,
+            requests: session.requests,
             left: session.frontier.len(),
             early_end: session.early_end,
         })
@@ -99,16 +137,16 @@ struct Session<'a, 's> {
 
 /// A request that is under way.
 struct Sent<'scope> {
-    request: Request,
+    request: CrawlRequest,
     at: Duration,
     reply: ScopedJoinHandle<'scope, Result<Reply>>,
 }
 
 impl Session<'_, '_> {
     /// Reads the first page, whatever robots.txt says of it, and queues the sitemaps.
-    fn start(&mut self, client: &Client) -> Result<()> {
+    fn start(&mut self, client: &OriginClient) -> Result<()> {
         let mut request =
-            Request::new(&self.crawl.from[Position::BeforePath..Position::AfterQuery], Resource::Page);
+            CrawlRequest::new(&self.crawl.from[Position::BeforePath..Position::AfterQuery], Resource::Page);
         let page = loop {
             ensure!(self.may_send(), "it gave no page in {}", count(self.requests, "request"));
             self.frontier.mark(&request.path);
@@ -125,10 +163,9 @@ impl Session<'_, '_> {
                 Err(error) => return Err(error),
             }
         };
-        if self.crawl.live.is_empty() {
-            let canonical = page.canonical().and_then(|url| Url::parse(url).ok());
-            self.hosts.extend(canonical.or_else(|| self.crawl.sitemaps.first().cloned()));
-        }
+        let canonical = page.canonical().and_then(|url| Url::parse(url).ok());
+        let of_sitemap = self.crawl.sitemaps.first().filter(|_| self.crawl.live.is_empty());
+        self.hosts.extend(canonical.or(of_sitemap.cloned()));
         if let Some(reading) = &mut self.sink.reading {
             reading.pages.add_crawled_hosts(&self.hosts);
         }
@@ -137,7 +174,7 @@ impl Session<'_, '_> {
         Ok(())
     }
 
-    fn follow_links(&mut self, client: &Client) {
+    fn follow_links(&mut self, client: &OriginClient) {
         let at_once = if address::is_loopback(self.crawl.from) { CONNECTIONS } else { REMOTE_CONNECTIONS };
         thread::scope(|scope| {
             let mut under_way = VecDeque::new();
@@ -179,7 +216,7 @@ impl Session<'_, '_> {
         at
     }
 
-    fn url_of(&self, request: &Request) -> Result<Url> {
+    fn url_of(&self, request: &CrawlRequest) -> Result<Url> {
         Ok(Url::parse(&[&self.crawl.from[..Position::BeforePath], &request.path].concat())?)
     }
 
@@ -189,7 +226,7 @@ impl Session<'_, '_> {
         }
     }
 
-    fn take(&mut self, request: &Request, reply: Reply) -> Result<()> {
+    fn take(&mut self, request: &CrawlRequest, reply: Reply) -> Result<()> {
         self.failures_in_a_row = 0;
         self.pace.answered();
         match reply {
@@ -226,8 +263,11 @@ impl Session<'_, '_> {
     fn offer_references(&mut self, document: &Document) {
         for reference in document.references().iter().filter(|reference| reference.url.starts_with('/')) {
             match reference.kind {
-                Kind::Stylesheet => self.frontier.offer(&reference.url, Resource::Stylesheet),
-                Kind::Canonical | Kind::Translation | Kind::Redirect | Kind::NextPage => {
+                ReferenceKind::Stylesheet => self.frontier.offer(&reference.url, Resource::Stylesheet),
+                ReferenceKind::Canonical
+                | ReferenceKind::Translation
+                | ReferenceKind::Redirect
+                | ReferenceKind::NextPage => {
                     self.frontier.offer(&reference.url, Resource::Page);
                 }
                 _ => {}
@@ -235,10 +275,10 @@ impl Session<'_, '_> {
         }
     }
 
-    fn take_sitemap(&mut self, request: &Request, body: &[u8]) -> Result<()> {
+    fn take_sitemap(&mut self, request: &CrawlRequest, body: &[u8]) -> Result<()> {
         let origin = Origin::Url(self.url_of(request)?);
         let Sink { reading: Some(reading), visit, .. } = &mut self.sink else { return Ok(()) };
-        let children = readers::visit_fetched_sitemap(&origin, body, reading.pages, &mut |url, facts| {
+        let children = readers::read_fetched_sitemap(&origin, body, reading.pages, &mut |url, facts| {
             let path = own_path(url, &self.hosts);
             visit(path.as_deref().unwrap_or(url), facts);
             path.inspect(|path| self.frontier.offer(path, Resource::Page));
@@ -250,7 +290,12 @@ impl Session<'_, '_> {
     /// Records a redirect, and returns the request that follows it. `None` if it leaves the site.
     ///
     /// A temporary one often leads to a sign-in page that is blocked on purpose, so it is not `is_needed`.
-    fn redirect(&mut self, request: &Request, to: &Url, is_needed: bool) -> Result<Option<Request>> {
+    fn redirect(
+        &mut self,
+        request: &CrawlRequest,
+        to: &Url,
+        is_needed: bool,
+    ) -> Result<Option<CrawlRequest>> {
         self.sink.linked(&request.path, UrlKind::Redirect);
         let target = own_path(to.as_str(), &self.hosts);
         // Such as to `https:`, which is the same page to robots.txt but another origin to us.
@@ -267,15 +312,18 @@ impl Session<'_, '_> {
         self.sink.linked(&path, UrlKind::UnreadLink);
         if is_needed && request.resource == Resource::Page {
             let mut hop = Document::new(&request.path);
-            hop.refer(Kind::Redirect, path.as_bytes());
+            hop.refer(ReferenceKind::Redirect, path.as_bytes());
             self.sink.needs(&request.path, hop);
         }
-        Ok(Some(Request { redirects: request.redirects + 1, ..Request::new(&path, request.resource) }))
+        Ok(Some(CrawlRequest {
+            redirects: request.redirects + 1,
+            ..CrawlRequest::new(&path, request.resource)
+        }))
     }
 
-    fn take_failure(&mut self, request: Request, sent: Duration, error: &anyhow::Error) {
+    fn take_failure(&mut self, request: CrawlRequest, sent: Duration, error: &anyhow::Error) {
         if self.should_retry(&request, sent, error) {
-            return self.frontier.push(Request { retries: request.retries + 1, ..request });
+            return self.frontier.push(CrawlRequest { retries: request.retries + 1, ..request });
         }
         match error.downcast_ref() {
             // A broken link hides nothing.
@@ -291,7 +339,7 @@ impl Session<'_, '_> {
     }
 
     /// Slows down or ends the crawl, as the failure calls for.
-    fn should_retry(&mut self, request: &Request, sent: Duration, error: &anyhow::Error) -> bool {
+    fn should_retry(&mut self, request: &CrawlRequest, sent: Duration, error: &anyhow::Error) -> bool {
         let may_pass = match error.downcast_ref() {
             Some(&FetchError::Status { code, retry_after }) if is_busy(code) => {
                 if let Err(TooBusy) = self.pace.refused(sent, self.began.elapsed(), retry_after) {

@@ -3,9 +3,9 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 
 use super::*;
+use crate::Robots;
 use crate::cli::io::http::server::{Server, response};
 use crate::site::pages::{Needs, Pages};
-use crate::{Crawler, Robots};
 
 fn html(body: &str) -> Vec<u8> {
     response(200, &["Content-Type: text/html"], body)
@@ -27,20 +27,20 @@ fn fetched(server: &Server) -> Vec<String> {
     paths
 }
 
-struct Outcome {
+struct Crawled {
     summary: CrawlSummary,
     kinds: BTreeMap<String, UrlKind>,
     pages: Pages,
 }
 
-impl Outcome {
+impl Crawled {
     fn listing(&self) -> String {
         Vec::from_iter(self.kinds.iter().map(|(url, kind)| format!("{url} {kind:?}"))).join(", ")
     }
 }
 
 /// Under a change that blocks `/new/`, with `/cart/` blocked before and after.
-fn crawl_with(http: &Http, origin: &str, limit: usize, sitemaps: &[Url]) -> Result<Outcome> {
+fn crawl_with(http: &Http, origin: &str, limit: usize, sitemaps: &[Url]) -> Result<Crawled> {
     let priority = |path: &str| match path {
         _ if path.starts_with("/new/") => Priority::Changed,
         _ if path.starts_with("/cart/") => Priority::Blocked,
@@ -55,14 +55,14 @@ fn crawl_with(http: &Http, origin: &str, limit: usize, sitemaps: &[Url]) -> Resu
                 .and_modify(|kind| *kind = kind.merge(facts.kind))
                 .or_insert(facts.kind);
         })?;
-    Ok(Outcome { summary, kinds, pages })
+    Ok(Crawled { summary, kinds, pages })
 }
 
 fn http() -> Http {
     Http::new(Duration::from_secs(60), &[], []).unwrap()
 }
 
-fn crawl(server: &Server, limit: usize) -> Outcome {
+fn crawl(server: &Server, limit: usize) -> Crawled {
     crawl_with(&http(), &server.origin, limit, &[]).unwrap()
 }
 
@@ -133,7 +133,7 @@ fn a_page_that_fails_is_counted_and_the_rest_goes_on() {
     for (cause, bad) in cases {
         let server =
             serve(move |path| if path == "/bad" { bad.clone() } else { html("<a href=/bad><a href=/good>") });
-        let Outcome { summary: CrawlSummary { read, .. }, kinds, .. } = crawl(&server, 500);
+        let Crawled { summary: CrawlSummary { read, .. }, kinds, .. } = crawl(&server, 500);
         assert_eq!((read.unread_pages, kinds["/good"]), (1, UrlKind::Page), "{cause}");
         assert!(
             read.first_unread_page.starts_with("/bad: ") && read.first_unread_page.contains(cause),

@@ -50,12 +50,12 @@ pub struct Guard {
     /// Any other name is that of the user's own proxy.
     host: String,
     reach: Reach,
-    seen: Arc<Seen>,
+    seen: Arc<SeenNetworks>,
 }
 
 /// What the host's addresses have been so far.
 #[derive(Debug, Default)]
-struct Seen {
+struct SeenNetworks {
     private: AtomicBool,
     public: AtomicBool,
 }

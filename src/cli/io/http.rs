@@ -11,7 +11,7 @@ use ureq::http::header::USER_AGENT;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue};
 use url::{Origin, Url};
 
-pub use client::{Answer, CONNECTIONS, Client, Success};
+pub use client::{CONNECTIONS, HttpAnswer, OriginClient, Success};
 pub use error::FetchError;
 
 use super::guard::Reach;
@@ -33,7 +33,7 @@ pub struct Http {
 
 /// What one request does differently from the usual.
 #[derive(Clone, Copy, Default)]
-pub struct Options<'a> {
+pub struct FetchOptions<'a> {
     /// Sent in place of robotslint's own, and of one in `--header`.
     pub user_agent: Option<&'a str>,
     pub follow: Follow,
@@ -96,7 +96,7 @@ impl Http {
 
     /// The body of a 2xx answer: Google reads any of them as it reads a 200.
     pub fn get(&self, url: &Url, reach: Reach, limit: u64) -> Result<Fetched, FetchError> {
-        self.get_with(url, reach, limit, Options::default())
+        self.get_with(url, reach, limit, FetchOptions::default())
     }
 
     pub fn get_with(
@@ -104,7 +104,7 @@ impl Http {
         url: &Url,
         reach: Reach,
         limit: u64,
-        options: Options,
+        options: FetchOptions,
     ) -> Result<Fetched, FetchError> {
         for pause in PAUSES {
             let outcome = self.attempt(url, reach, limit, options);
@@ -124,8 +124,8 @@ impl Http {
     }
 
     /// For many requests to the origin of a URL that the user named.
-    pub fn client(&self, url: &Url) -> Result<Client, FetchError> {
-        Client::new(url, Reach::PrivateToo, self.headers_for(url), self.timeout, self.timeout)
+    pub fn client(&self, url: &Url) -> Result<OriginClient, FetchError> {
+        OriginClient::new(url, Reach::PrivateToo, self.headers_for(url), self.timeout, self.timeout)
     }
 
     fn headers_for(&self, url: &Url) -> HeaderMap {
@@ -137,7 +137,7 @@ impl Http {
         start: &Url,
         mut reach: Reach,
         limit: u64,
-        options: Options,
+        options: FetchOptions,
     ) -> Result<Fetched, FetchError> {
         let (began, mut redirects) = (Instant::now(), Vec::<Url>::new());
         loop {
@@ -147,12 +147,17 @@ impl Http {
             if let Some(user_agent) = options.user_agent.and_then(|text| text.parse().ok()) {
                 headers.insert(USER_AGENT, user_agent);
             }
-            let client =
-                Client::new(url, reach, headers, self.timeout, self.timeout.saturating_sub(began.elapsed()))?;
+            let client = OriginClient::new(
+                url,
+                reach,
+                headers,
+                self.timeout,
+                self.timeout.saturating_sub(began.elapsed()),
+            )?;
             let answer = client.get(url)?;
             reach = client.onward_reach();
             match answer {
-                Answer::Success(mut success) => {
+                HttpAnswer::Success(mut success) => {
                     let body = success.read_body(limit)?;
                     let Success { status, content_type, robots_tags, .. } = success;
                     return Ok(Fetched {
@@ -165,12 +170,12 @@ impl Http {
                         reach,
                     });
                 }
-                Answer::Redirect { .. } if redirects.len() == MOST_REDIRECTS => {
+                HttpAnswer::Redirect { .. } if redirects.len() == MOST_REDIRECTS => {
                     return Err(FetchError::Redirects(format!(
                         "it redirects more than {MOST_REDIRECTS} times"
                     )));
                 }
-                Answer::Redirect { status, to }
+                HttpAnswer::Redirect { status, to }
                     if options.follow == Follow::SameOrigin && to.origin() != start.origin() =>
                 {
                     return Ok(Fetched {
@@ -183,7 +188,7 @@ impl Http {
                         reach,
                     });
                 }
-                Answer::Redirect { to, .. } => redirects.push(to),
+                HttpAnswer::Redirect { to, .. } => redirects.push(to),
             }
         }
     }
@@ -201,7 +206,7 @@ mod tests {
     use super::server::{Server, response};
     use super::*;
 
-    fn get(server: &Server, headers: &[String], options: Options) -> Result<Fetched, FetchError> {
+    fn get(server: &Server, headers: &[String], options: FetchOptions) -> Result<Fetched, FetchError> {
         let url = server.origin.parse().unwrap();
         let http = Http::new(Duration::from_secs(60), headers, [&url]).unwrap();
         http.get_with(&url, Reach::PrivateToo, 100, options)
@@ -211,7 +216,7 @@ mod tests {
     fn a_caller_sends_its_user_agent_and_sees_every_robots_tag() {
         let server =
             Server::answering(response(200, &["X-Robots-Tag: noindex", "x-robots-tag: a: none"], ""));
-        let options = Options { user_agent: Some("Googlebot"), ..Options::default() };
+        let options = FetchOptions { user_agent: Some("Googlebot"), ..FetchOptions::default() };
         let fetched = get(&server, &["User-Agent: mine".into()], options).unwrap();
         assert_eq!(fetched.robots_tags, ["noindex", "a: none"]);
         let head = &server.requests()[0];
@@ -228,7 +233,7 @@ mod tests {
         let server = Server::start(move |path, _, stream| {
             stream.write_all(&response(301, &[if path == "/" { "Location: /hop" } else { &away }], ""))
         });
-        let options = Options { follow: Follow::SameOrigin, ..Options::default() };
+        let options = FetchOptions { follow: Follow::SameOrigin, ..FetchOptions::default() };
         let Fetched { redirects, left_for, .. } = get(&server, &[], options).unwrap();
         assert_eq!(redirects.iter().map(Url::path).collect::<Vec<_>>(), ["/hop"]);
         assert_eq!((left_for.unwrap().path(), elsewhere.requests().len()), ("/away", 0));

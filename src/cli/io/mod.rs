@@ -11,7 +11,7 @@ mod workspace;
 pub use excluded::Excluded;
 pub use git::{Departure, Git, Revision, Staged, tracked_though_ignored};
 pub use guard::Reach;
-pub use http::{FetchError, Fetched, Follow, Http, Options, shown};
+pub use http::{FetchError, FetchOptions, Fetched, Follow, Http, shown};
 pub use live::{Live, fetch_all, side_by_side};
 pub use source::Source;
 pub use workspace::{SIZE_LIMIT, Workspace, read_limited, relative, slashed, tidy};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use ignore::{Walk, WalkBuilder};
 
-use super::layout::{self, Content, Layout, Mount, Served};
+use super::layout::{self, Layout, Mount, MountKind, ServedAs};
 use super::{BuildFolder, Origin, Sink, UrlFacts, page, parallel, stream};
 use crate::cli::io::{Workspace, relative, tidy};
 use crate::common::address::path_of;
@@ -41,11 +41,10 @@ struct PageFile {
 
 /// What a build holds, with URL paths below the site's base path.
 #[derive(Default)]
-struct Listing {
+struct BuildFiles {
     pages: Vec<PageFile>,
     /// Unescaped.
     files: Vec<String>,
-    routes: Vec<String>,
     robots: Option<PathBuf>,
 }
 
@@ -80,7 +79,6 @@ pub fn read(workspace: &Workspace, name: &Path, real: &Path, sink: &mut Sink<'_>
             address: folder.address.clone(),
             files: listing.files.iter().map(published).collect(),
             error_pages: urls.filter(|url| layout::is_error_page(url)).map(published).collect(),
-            routes: listing.routes.iter().map(published).collect(),
             is_whole_site,
         })?;
     }
@@ -96,8 +94,8 @@ pub fn read_one(workspace: &Workspace, name: &Path, real: &Path, sink: &mut Sink
     let workspace = workspace.of(real);
     let mut folders = real.ancestors().skip(1).take_while(|folder| folder.starts_with(&workspace.root));
     let root = folders.find(|folder| folder.join("robots.txt").is_file()).or(real.parent()).unwrap_or(real);
-    let mount = Mount { folder: root.to_owned(), prefix: "/", content: Content::Static };
-    if let Served::Page(url) = mount.serves(real.strip_prefix(root)?) {
+    let mount = Mount { folder: root.to_owned(), prefix: "/", content: MountKind::Static };
+    if let ServedAs::Page(url) = mount.serves(real.strip_prefix(root)?) {
         let layout = Layout { mounts: vec![mount], base_path: None };
         let folder = Folder { workspace, name, real, layout, address: SiteAddress::default() };
         folder.read_pages(&[PageFile { url, real: real.to_owned() }], true, sink);
@@ -111,8 +109,8 @@ impl Folder<'_> {
         tidy(&self.name.join(relative(self.real, file)))
     }
 
-    fn list(&self, sink: &mut Sink<'_>) -> Result<Listing> {
-        let mut listing = Listing::default();
+    fn list(&self, sink: &mut Sink<'_>) -> Result<BuildFiles> {
+        let mut listing = BuildFiles::default();
         for mount in &self.layout.mounts {
             for entry in walk(&mount.folder, None) {
                 let entry = entry?;
@@ -120,23 +118,23 @@ impl Folder<'_> {
                     continue;
                 }
                 let (real, inner) = (entry.path(), entry.path().strip_prefix(&mount.folder)?);
-                listing.routes.extend(mount.route_of(inner));
                 let served = mount.serves(inner);
-                let leads_out = || matches!(served, Served::Page(_)) && self.workspace.confine(real).is_err();
+                let leads_out =
+                    || matches!(served, ServedAs::Page(_)) && self.workspace.confine(real).is_err();
                 if entry.path_is_symlink() && (real.is_dir() || leads_out()) {
                     sink.unread_page(&self.name_of(real).display(), &"it is a link that is not followed");
                     continue;
                 }
                 match served {
-                    Served::Page(url) => listing.pages.push(PageFile { url, real: entry.into_path() }),
-                    Served::File(path) if path == ROBOTS_PATH => listing.robots = Some(self.name_of(real)),
-                    Served::File(path) => {
+                    ServedAs::Page(url) => listing.pages.push(PageFile { url, real: entry.into_path() }),
+                    ServedAs::File(path) if path == ROBOTS_PATH => listing.robots = Some(self.name_of(real)),
+                    ServedAs::File(path) => {
                         if entry.depth() > 1 && entry.file_name().eq_ignore_ascii_case("robots.txt") {
                             sink.summary.misplaced.push(self.name_of(real));
                         }
                         listing.files.push(path);
                     }
-                    Served::Nothing => {}
+                    ServedAs::Nothing => {}
                 }
             }
         }
@@ -144,7 +142,7 @@ impl Folder<'_> {
     }
 
     /// From the canonical links of the pages nearest the root, or else from a sitemap.
-    fn find_address(&self, listing: &Listing) -> SiteAddress {
+    fn find_address(&self, listing: &BuildFiles) -> SiteAddress {
         let mut nearest: Vec<&PageFile> = listing.pages.iter().collect();
         nearest.sort_by_key(|page| page.url.len());
         let canonical = |page: &&PageFile| {

@@ -11,7 +11,7 @@ use crate::cli::io::{Workspace, slashed};
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'#').add(b'?').add(b'%').add(b'\\');
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Content {
+pub enum MountKind {
     /// Pages and other files, each under its own name.
     Static,
     /// What Next.js exported: `de.html` for `/de`, and other files under their own names.
@@ -28,12 +28,12 @@ pub struct Mount {
     pub folder: PathBuf,
     /// Below the site's base path. It starts and ends with a slash.
     pub prefix: &'static str,
-    pub content: Content,
+    pub content: MountKind,
 }
 
 /// What a file is to the site.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Served {
+pub enum ServedAs {
     /// With its URL path.
     Page(String),
     /// With its URL path, unescaped.
@@ -52,7 +52,7 @@ impl Layout {
     pub fn of(workspace: &Workspace, folder: &Path) -> Self {
         let Some(project) = next_project(folder) else {
             let content =
-                if folder.join("_next/static").is_dir() { Content::Exported } else { Content::Static };
+                if folder.join("_next/static").is_dir() { MountKind::Exported } else { MountKind::Static };
             return Self {
                 mounts: vec![Mount { folder: folder.to_owned(), prefix: "/", content }],
                 base_path: None,
@@ -68,18 +68,18 @@ impl Layout {
 
     fn of_next(project: &Path, folder: &Path, config: &Value) -> Self {
         let mount = |inner, prefix, content| Mount { folder: project.join(inner), prefix, content };
-        let rendered = Content::Rendered { has_trailing_slash: config["trailingSlash"] == true };
+        let rendered = MountKind::Rendered { has_trailing_slash: config["trailingSlash"] == true };
         let mut mounts = Vec::from(NEXT_ROUTERS.map(|router| mount(router, "/", rendered)));
         mounts.retain(|router| router.folder.starts_with(folder));
-        mounts.push(mount(".next/static", "/_next/static/", Content::Assets));
-        mounts.push(mount("public", "/", Content::Assets));
+        mounts.push(mount(".next/static", "/_next/static/", MountKind::Assets));
+        mounts.push(mount("public", "/", MountKind::Assets));
         let base_path = config["basePath"].as_str().filter(|path| path.is_empty() || path.starts_with('/'));
         Self { mounts, base_path: base_path.map(String::from) }
     }
 
     /// Not if a server answers more URLs than there are files.
     pub fn is_whole_site(&self) -> bool {
-        matches!(self.mounts[..], [Mount { content: Content::Static | Content::Exported, .. }])
+        matches!(self.mounts[..], [Mount { content: MountKind::Static | MountKind::Exported, .. }])
     }
 }
 
@@ -111,44 +111,28 @@ pub fn is_html_file(path: &Path) -> bool {
 
 impl Mount {
     /// `inner` counts from the folder.
-    pub fn serves(&self, inner: &Path) -> Served {
+    pub fn serves(&self, inner: &Path) -> ServedAs {
         let is_html = is_html_file(inner);
         match self.content {
-            Content::Static if is_html => Served::Page(self.page_url(inner)),
-            Content::Exported | Content::Rendered { .. } if is_html && is_next_internal(inner) => {
-                Served::Nothing
+            MountKind::Static if is_html => ServedAs::Page(self.page_url(inner)),
+            MountKind::Exported | MountKind::Rendered { .. } if is_html && is_next_internal(inner) => {
+                ServedAs::Nothing
             }
-            Content::Exported | Content::Rendered { .. } if is_html => Served::Page(self.page_url(inner)),
-            Content::Rendered { .. } if inner.extension().is_some_and(|extension| extension == "body") => {
-                Served::File(self.file_url(&inner.with_extension("")))
+            MountKind::Exported | MountKind::Rendered { .. } if is_html => {
+                ServedAs::Page(self.page_url(inner))
             }
-            Content::Rendered { .. } => Served::Nothing,
-            Content::Static | Content::Exported | Content::Assets => Served::File(self.file_url(inner)),
+            MountKind::Rendered { .. } if inner.extension().is_some_and(|extension| extension == "body") => {
+                ServedAs::File(self.file_url(&inner.with_extension("")))
+            }
+            MountKind::Rendered { .. } => ServedAs::Nothing,
+            MountKind::Static | MountKind::Exported | MountKind::Assets => {
+                ServedAs::File(self.file_url(inner))
+            }
         }
     }
 
     fn is_rendered(&self) -> bool {
-        matches!(self.content, Content::Rendered { .. })
-    }
-
-    /// A URL of the route, if `inner` is the code of a Next.js page, such as `(shop)/products/[slug]/page.js`.
-    pub fn route_of(&self, inner: &Path) -> Option<String> {
-        if !self.is_rendered() {
-            return None;
-        }
-        let path = format!("/{}", slashed(inner));
-        let route = if self.folder.ends_with("app") {
-            path.strip_suffix("/page.js")?
-        } else {
-            path.strip_suffix(".js").filter(|route| !route.starts_with("/api/"))?
-        };
-        let mut url = String::new();
-        // Groups and slots are no part of the URL.
-        for segment in route.split('/').skip(1).filter(|segment| !segment.starts_with(['(', '@'])) {
-            url.push('/');
-            url.push_str(if segment.starts_with('[') { "example" } else { segment });
-        }
-        (!url.is_empty() && !url.starts_with("/_")).then_some(url)
+        matches!(self.content, MountKind::Rendered { .. })
     }
 
     /// The file for an unescaped URL path, if this folder would hold it.
@@ -167,10 +151,10 @@ impl Mount {
         if stem == "index" {
             return url;
         }
-        let shown = if self.content == Content::Static { name } else { stem }.as_encoded_bytes();
+        let shown = if self.content == MountKind::Static { name } else { stem }.as_encoded_bytes();
         url.extend(percent_encode(shown, ESCAPED));
         // Next.js adds no slash to what looks like a file.
-        if self.content == (Content::Rendered { has_trailing_slash: true }) && !shown.contains(&b'.') {
+        if self.content == (MountKind::Rendered { has_trailing_slash: true }) && !shown.contains(&b'.') {
             url.push('/');
         }
         url
@@ -195,11 +179,11 @@ mod tests {
     fn mounts(folder: &Path) -> Vec<Mount> {
         match next_project(folder) {
             Some(project) => Layout::of_next(project, folder, &Value::Null).mounts,
-            None => vec![Mount { folder: folder.into(), prefix: "/", content: Content::Static }],
+            None => vec![Mount { folder: folder.into(), prefix: "/", content: MountKind::Static }],
         }
     }
 
-    fn served(folder: &str, inner: &str) -> Served {
+    fn served(folder: &str, inner: &str) -> ServedAs {
         mounts(Path::new(folder))[0].serves(Path::new(inner))
     }
 
@@ -212,30 +196,15 @@ mod tests {
             ("docs/v1.2.html", "/docs/v1.2"),
             ("index.md.html", "/index.md"),
         ] {
-            assert_eq!(served(app, file), Served::Page(url.into()));
+            assert_eq!(served(app, file), ServedAs::Page(url.into()));
         }
         for file in ["_not-found.html", "de/404.html", "blog/[slug].html", "de.rsc", "page.js"] {
-            assert_eq!(served(app, file), Served::Nothing, "{file}");
+            assert_eq!(served(app, file), ServedAs::Nothing, "{file}");
         }
-        assert_eq!(served(app, "robots.txt.body"), Served::File("/robots.txt".into()));
+        assert_eq!(served(app, "robots.txt.body"), ServedAs::File("/robots.txt".into()));
         let stylesheet =
             mounts(Path::new(app)).iter().find_map(|mount| mount.file_for("/_next/static/a.css"));
         assert_eq!(stylesheet, Some("/web/.next/static/a.css".into()));
-    }
-
-    #[test]
-    fn the_code_of_a_page_shows_its_route() {
-        for (router, file, url) in [
-            ("app", "(shop)/products/[slug]/page.js", Some("/products/example")),
-            ("app", "api/og/route.js", None),
-            ("app", "_not-found/page.js", None),
-            ("pages", "posts/[...path].js", Some("/posts/example")),
-            ("pages", "api/user.js", None),
-            ("pages", "_app.js", None),
-        ] {
-            let mount = &mounts(&Path::new("/web/.next/server").join(router))[0];
-            assert_eq!(mount.route_of(Path::new(file)).as_deref(), url, "{file}");
-        }
     }
 
     #[test]
@@ -246,8 +215,8 @@ mod tests {
 
     #[test]
     fn a_static_build_has_the_urls_of_its_files() {
-        assert_eq!(served("/dist", "de.html"), Served::Page("/de.html".into()));
-        assert_eq!(served("/dist", "a #1/index.HTM"), Served::Page("/a %231/".into()));
-        assert_eq!(served("/dist", "a #1/ads.txt"), Served::File("/a #1/ads.txt".into()));
+        assert_eq!(served("/dist", "de.html"), ServedAs::Page("/de.html".into()));
+        assert_eq!(served("/dist", "a #1/index.HTM"), ServedAs::Page("/a %231/".into()));
+        assert_eq!(served("/dist", "a #1/ads.txt"), ServedAs::File("/a #1/ads.txt".into()));
     }
 }

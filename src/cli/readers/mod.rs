@@ -189,12 +189,7 @@ impl Reader<'_> {
 }
 
 /// Reads a sitemap that has been fetched, as a part of `whole`, and returns the sitemaps that it lists.
-pub fn read_fetched_sitemap(whole: &Origin, body: &[u8], pages: &mut Pages) -> Result<Vec<String>> {
-    visit_fetched_sitemap(whole, body, pages, &mut |_, _| {})
-}
-
-/// As [`read_fetched_sitemap`], and shows its pages to `visit`.
-pub fn visit_fetched_sitemap<'a>(
+pub fn read_fetched_sitemap<'a>(
     whole: &Origin,
     body: &[u8],
     pages: &'a mut Pages,

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::{Sink, UrlFacts};
 use crate::cli::io::{Fetched, shown};
-use crate::site::pages::{Document, Kind};
+use crate::site::pages::{Document, ReferenceKind};
 
 /// Google reads no more of a file than this.
 pub const PAGE_LIMIT: u64 = 15 << 20;
@@ -42,7 +42,7 @@ pub fn served_documents(start: &Url, fetched: &Fetched) -> Result<Vec<Document>>
     let (mut documents, mut from) = (Vec::new(), start);
     for to in &fetched.redirects {
         let mut hop = Document::new(from.as_str());
-        hop.refer(Kind::Redirect, to.as_str().as_bytes());
+        hop.refer(ReferenceKind::Redirect, to.as_str().as_bytes());
         documents.push(hop);
         from = to;
     }

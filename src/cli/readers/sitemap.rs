@@ -7,7 +7,7 @@ use quick_xml::escape::{resolve_predefined_entity, unescape};
 use quick_xml::events::{BytesStart, Event};
 
 use super::Sink;
-use crate::site::pages::{Document, Kind};
+use crate::site::pages::{Document, ReferenceKind};
 
 const MOST_SITEMAPS: usize = 50_000;
 const DEEPEST: usize = 64;
@@ -17,7 +17,7 @@ pub fn read(text: impl BufRead, sink: &mut Sink<'_>) -> Result<Vec<String>> {
     let mut xml = quick_xml::Reader::from_reader(text);
     xml.config_mut().allow_dangling_amp = true;
     xml.config_mut().expand_empty_elements = true;
-    let (mut buffer, mut state) = (Vec::new(), State::default());
+    let (mut buffer, mut state) = (Vec::new(), SitemapParser::default());
     loop {
         buffer.clear();
         match xml.read_event_into(&mut buffer).context("it is not well-formed XML in UTF-8")? {
@@ -40,24 +40,24 @@ pub fn read(text: impl BufRead, sink: &mut Sink<'_>) -> Result<Vec<String>> {
 }
 
 #[derive(Default)]
-struct State {
+struct SitemapParser {
     open: Vec<Element>,
     /// Since the last start tag.
     text: String,
-    entry: Entry,
+    entry: SitemapEntry,
     sitemaps: Vec<String>,
 }
 
 /// What is known of the page or sitemap that is being read. Its URL may come after its images.
 #[derive(Default)]
-struct Entry {
+struct SitemapEntry {
     /// Whether it has an element for its URL, readable or not.
     has_location: bool,
     url: String,
-    needs: Vec<(Kind, String)>,
+    needs: Vec<(ReferenceKind, String)>,
 }
 
-impl State {
+impl SitemapParser {
     fn start(&mut self, tag: &BytesStart<'_>, sink: &mut Sink<'_>) -> Result<()> {
         let element = Element::of(tag, self.open.last().copied());
         ensure!(self.open.len() < DEEPEST, "it nests deeper than any sitemap");
@@ -67,7 +67,7 @@ impl State {
             Element::WebPage => bail!("it is a web page, not a sitemap"),
             Element::AtomLink if let Some(href) = alternate() => self.entry.locate(&href, sink),
             Element::Alternate if sink.reading.is_some() && attribute(tag, "hreflang").is_some() => {
-                self.entry.needs.extend(alternate().map(|href| (Kind::Translation, href)));
+                self.entry.needs.extend(alternate().map(|href| (ReferenceKind::Translation, href)));
             }
             _ => {}
         }
@@ -103,7 +103,7 @@ impl State {
     }
 }
 
-impl Entry {
+impl SitemapEntry {
     fn locate(&mut self, text: &str, sink: &mut Sink<'_>) {
         self.has_location = true;
         // A product may give one URL as both `link` and `g:link`.
@@ -136,7 +136,7 @@ enum Element {
     Video,
     PageUrl,
     SitemapUrl,
-    MediaUrl(Kind),
+    MediaUrl(ReferenceKind),
     /// It has its URL in an attribute, as has `Alternate`.
     AtomLink,
     Alternate,
@@ -155,12 +155,16 @@ impl Element {
             Some(Self::Page) if is("link") => Self::Alternate,
             Some(Self::Page) if is("image") => Self::Image,
             Some(Self::Page) if is("video") => Self::Video,
-            Some(Self::Image) if is("loc") => Self::MediaUrl(Kind::Image),
-            Some(Self::Video) if is("thumbnail_loc") => Self::MediaUrl(Kind::Image),
-            Some(Self::Video) if is("content_loc") || is("player_loc") => Self::MediaUrl(Kind::Video),
+            Some(Self::Image) if is("loc") => Self::MediaUrl(ReferenceKind::Image),
+            Some(Self::Video) if is("thumbnail_loc") => Self::MediaUrl(ReferenceKind::Image),
+            Some(Self::Video) if is("content_loc") || is("player_loc") => {
+                Self::MediaUrl(ReferenceKind::Video)
+            }
             Some(Self::Sitemap) if is("loc") => Self::SitemapUrl,
             Some(Self::RssItem | Self::AtomEntry) if is_shopping("link") => Self::PageUrl,
-            Some(Self::RssItem | Self::AtomEntry) if is_shopping("image_link") => Self::MediaUrl(Kind::Image),
+            Some(Self::RssItem | Self::AtomEntry) if is_shopping("image_link") => {
+                Self::MediaUrl(ReferenceKind::Image)
+            }
             Some(Self::RssItem) if is("link") && tag.name().prefix().is_none() => Self::PageUrl,
             Some(Self::AtomEntry) if is("link") => Self::AtomLink,
             None if is("html") => Self::WebPage,

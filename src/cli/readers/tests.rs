@@ -5,7 +5,7 @@ use crate::site::pages::Needs;
 use crate::site::pages::UrlKind;
 use crate::{Crawler, Robots};
 
-struct Outcome {
+struct ReadResult {
     /// The pages, with `!` after one that is submitted.
     urls: Vec<String>,
     kinds: BTreeMap<String, UrlKind>,
@@ -14,7 +14,7 @@ struct Outcome {
     summary: ReadSummary,
 }
 
-fn read(item: &str, files: &[(&str, &[u8])]) -> Outcome {
+fn read(item: &str, files: &[(&str, &[u8])]) -> ReadResult {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path().canonicalize().unwrap();
     for (name, bytes) in files {
@@ -47,7 +47,7 @@ fn read(item: &str, files: &[(&str, &[u8])]) -> Outcome {
     let mut blocked: Vec<String> = blocked.map(|need| need.path.to_owned()).collect();
     blocked.sort();
     blocked.dedup();
-    Outcome { urls, kinds, blocked, summary }
+    ReadResult { urls, kinds, blocked, summary }
 }
 
 #[test]
@@ -97,17 +97,18 @@ fn each_url_of_a_build_has_a_kind() {
 
 #[test]
 fn a_build_is_below_the_path_that_its_canonical_links_or_its_sitemap_give() {
-    let sitemap = b"<urlset><url><loc>https://example.com/x/a/</loc></url></urlset>";
-    let claims: [(&str, &[u8]); 2] = [
-        ("dist/a/index.html", b"<link rel=canonical href=https://example.com/x/a/>"),
-        ("dist/sitemap.xml", sitemap),
-    ];
-    for claim in claims {
-        let home: (&str, &[u8]) = ("dist/index.html", b"<link rel=stylesheet href=a.css>");
-        let outcome = read(
-            "dist",
-            &[home, ("dist/a.css", b"p { src: url(f.png) }"), ("dist/a/index.html", b""), claim],
-        );
+    let sitemap = b"<urlset><url><loc>https://example.com/x/</loc></url></urlset>";
+    for (canonical, sitemap) in
+        [("<link rel=canonical href=https://example.com/x/>", &b""[..]), ("", sitemap)]
+    {
+        let home = format!("{canonical}<link rel=stylesheet href=a.css>");
+        let files = [
+            ("dist/index.html", home.as_bytes()),
+            ("dist/a.css", b"p { src: url(f.png) }"),
+            ("dist/a/index.html", b""),
+            ("dist/sitemap.xml", sitemap),
+        ];
+        let outcome = read("dist", &files);
         assert_eq!(outcome.urls, ["/x/a/", "/x/"]);
         assert_eq!(outcome.kinds["/x/f.png"], UrlKind::Image);
     }

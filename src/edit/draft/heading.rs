@@ -18,7 +18,7 @@ pub enum Hosting {
 
 /// What a source of URLs takes, besides a clone of the repository.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Needs {
+pub enum Prerequisite {
     Nothing,
     Build,
     Network,
@@ -26,7 +26,7 @@ pub enum Needs {
 
 pub struct UrlSource {
     pub name: String,
-    pub needs: Needs,
+    pub needs: Prerequisite,
 }
 
 /// Paths count from the expectations file.
@@ -35,11 +35,12 @@ pub struct Locations {
     pub hosting: Hosting,
     pub snapshot: Option<String>,
     pub urls: Vec<UrlSource>,
+    pub crawl: Option<String>,
     pub build_command: Option<&'static str>,
 }
 
 impl Locations {
-    fn urls_need(&self, needs: Needs) -> bool {
+    fn urls_need(&self, needs: Prerequisite) -> bool {
         self.urls.iter().any(|source| source.needs == needs)
     }
 
@@ -50,7 +51,7 @@ impl Locations {
                 "Start the application with production settings before each check, in CI too.".into(),
             );
         }
-        if self.hosting != Hosting::Built && !self.urls_need(Needs::Build) {
+        if self.hosting != Hosting::Built && !self.urls_need(Prerequisite::Build) {
             return None;
         }
         let command = self.build_command.map(|command| format!(": `{command}`")).unwrap_or_default();
@@ -81,9 +82,9 @@ pub fn write(robots: &Robots, locations: &Locations) -> String {
     }
 
     yaml += "# Known pages, which show what a rule really hits.\n";
-    if locations.hosting == Hosting::Static && locations.urls_need(Needs::Build) {
+    if locations.hosting == Hosting::Static && locations.urls_need(Prerequisite::Build) {
         yaml += "# A build writes them. To check a clone that has no build, remove them.\n";
-    } else if locations.hosting == Hosting::Static && locations.urls_need(Needs::Network) {
+    } else if locations.hosting == Hosting::Static && locations.urls_need(Prerequisite::Network) {
         yaml += "# Each check fetches them, and fails if it cannot. `--offline` skips them.\n";
     }
     let names: Vec<String> = locations.urls.iter().map(|source| source.name.clone()).collect();
@@ -92,5 +93,10 @@ pub fn write(robots: &Robots, locations: &Locations) -> String {
     } else {
         Field::Texts(names).block("urls", "")
     };
-    yaml + "\n"
+    yaml += "\n# A running site, whose links show the pages that no list has.\n";
+    yaml + &match &locations.crawl {
+        Some(url) => format!("crawl: {}\n\n", scalar(url)),
+        None if locations.hosting == Hosting::Hosted => format!("# crawl: {}\n\n", scalar(&locations.robots)),
+        None => "# crawl: http://localhost:3000\n\n".into(),
+    }
 }

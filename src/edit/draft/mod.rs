@@ -6,7 +6,7 @@ mod preferences;
 
 use std::sync::Arc;
 
-pub use heading::{Hosting, Locations, Needs, UrlSource, sitemap_urls};
+pub use heading::{Hosting, Locations, Prerequisite, UrlSource, sitemap_urls};
 pub use pages::KnownPages;
 
 use crate::checks::expectations;

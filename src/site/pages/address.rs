@@ -36,10 +36,12 @@ impl SiteAddress {
         });
         // `/en/` is no base path if the build has that folder too.
         let best = prefixes.max_by_key(|prefix| (explained(prefix), Reverse(prefix.len()), *prefix))?;
-        (explained(best) * 2 > claimed.len()).then(|| Self {
-            origin: Url::parse(origin_of(best)).ok(),
-            base_path: path_of(best).trim_end_matches('/').to_owned(),
-        })
+        let base_path = path_of(best).trim_end_matches('/');
+        // One inner page may well name another version of itself.
+        let is_home = |url: &String| page_key(url) == page_key(best);
+        let is_borne_out = base_path.is_empty() || explained(best) > 1 || claimed.iter().any(is_home);
+        (is_borne_out && explained(best) * 2 > claimed.len())
+            .then(|| Self { origin: Url::parse(origin_of(best)).ok(), base_path: base_path.to_owned() })
     }
 }
 
@@ -64,6 +66,7 @@ mod tests {
             ("https://a.test/en/ https://a.test/en/b/", "/ /b/ /en/ /en/b/", Some("https://a.test/ ")),
             ("https://a.test/ https://a.test/b https://z.test/post/1", "/ /b/ /c/", Some("https://a.test/ ")),
             ("https://a.test/home/ https://z.test/post/1", "/ /b/", None),
+            ("https://a.test/v2/b", "/ /b.html", None),
             ("", "/", None),
         ];
         for (claimed, built, expected) in cases {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::cure::narrowest_allows;
-use super::{BlockedNeed, Kind, Needs, Role, UrlKind};
+use super::{BlockedNeed, Needs, ReferenceKind, ReferenceRole, UrlKind};
 use crate::common::grouping;
 use crate::robots::crawlers::Crawler;
 use crate::robots::{Policy, Robots, Rule};
@@ -42,7 +42,7 @@ impl Severity {
 /// What one rule blocks of the URLs that have one role.
 #[derive(Debug)]
 pub struct Blockage<'a> {
-    pub role: Role,
+    pub role: ReferenceRole,
     pub rule: Rule,
     /// The best known first.
     pub crawlers: Vec<Crawler>,
@@ -79,7 +79,7 @@ pub fn blockages<'a>(needs: &Needs<'a>, robots: &Robots, baselines: &[Vec<&Robot
         if blocked.is_empty() {
             continue;
         }
-        let blocked_before: Vec<HashSet<(Kind, &str)>> = baselines
+        let blocked_before: Vec<HashSet<(ReferenceKind, &str)>> = baselines
             .iter()
             .map(|files| files.iter().flat_map(|file| needs.blocked(file, &class[0])))
             .map(|blocked| blocked.map(|need| (need.kind, need.path)).collect())

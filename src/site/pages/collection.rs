@@ -7,26 +7,26 @@ use url::Url;
 
 use super::address::page_key;
 use super::noindex::Noindex;
-use super::{Document, Kind, Problem, Reference, SiteAddress};
+use super::{Document, Problem, Reference, ReferenceKind, SiteAddress};
 use crate::common::address::{is_among, origin_of, path_of};
 
 /// Bounds memory.
 const MOST_REFERENCES: usize = 2_000_000;
 
 /// Files that a platform asks for by name, with no page to point at them.
-const PLATFORM_FILES: [(&str, Kind); 5] = [
-    ("/ads.txt", Kind::PlatformFile),
-    ("/app-ads.txt", Kind::PlatformFile),
-    ("/.well-known/assetlinks.json", Kind::PlatformFile),
-    ("/.well-known/apple-app-site-association", Kind::AppleAppLinks),
-    ("/apple-app-site-association", Kind::AppleAppLinks),
+const PLATFORM_FILES: [(&str, ReferenceKind); 5] = [
+    ("/ads.txt", ReferenceKind::PlatformFile),
+    ("/app-ads.txt", ReferenceKind::PlatformFile),
+    ("/.well-known/assetlinks.json", ReferenceKind::PlatformFile),
+    ("/.well-known/apple-app-site-association", ReferenceKind::AppleAppLinks),
+    ("/apple-app-site-association", ReferenceKind::AppleAppLinks),
 ];
 
 /// Numbers the distinct references from 0, in the order in which they were met.
 pub(super) type ReferenceId = u32;
 
 #[derive(Clone, Debug)]
-pub(super) struct Page {
+pub(super) struct StoredPage {
     /// As [`Document::url`].
     pub url: String,
     pub references: Box<[ReferenceId]>,
@@ -37,7 +37,7 @@ pub(super) struct Page {
     pub redirect: Option<String>,
 }
 
-impl Page {
+impl StoredPage {
     pub fn path(&self) -> &str {
         path_of(&self.url)
     }
@@ -52,8 +52,6 @@ pub struct Build {
     pub files: BTreeSet<String>,
     /// The URL path of each page that is served for an error.
     pub error_pages: Vec<String>,
-    /// A made-up URL for each route that a server renders. It has pages there, though no list may show them.
-    pub routes: Vec<String>,
     /// Not if a server answers more URLs than there are files, or the folder may be only a build's source.
     pub is_whole_site: bool,
 }
@@ -69,7 +67,7 @@ pub(super) struct Sitemap {
 #[derive(Clone, Debug, Default)]
 pub struct Pages {
     pub(super) ids: HashMap<Reference, ReferenceId>,
-    pub(super) pages: Vec<Page>,
+    pub(super) pages: Vec<StoredPage>,
     /// What each stylesheet that was read refers to.
     pub(super) stylesheets: HashMap<ReferenceId, Box<[ReferenceId]>>,
     pub(super) sitemaps: Vec<Sitemap>,
@@ -86,7 +84,7 @@ impl Pages {
         let (canonical, redirect) = (page.canonical().map(String::from), page.redirect().map(String::from));
         let references = self.intern(&mut page);
         let Document { url, noindex, is_html, .. } = page;
-        self.pages.push(Page { url, references, noindex, is_html, canonical, redirect });
+        self.pages.push(StoredPage { url, references, noindex, is_html, canonical, redirect });
         page.problem.map_or(Ok(()), Err)
     }
 
@@ -98,7 +96,7 @@ impl Pages {
     /// Takes the content of a URL that [`Self::next_stylesheet`] gave.
     pub fn add_stylesheet(&mut self, mut stylesheet: Document) -> Result<(), Problem> {
         let references = self.intern(&mut stylesheet);
-        if let Some(&id) = self.ids.get(&Reference { kind: Kind::Stylesheet, url: stylesheet.url }) {
+        if let Some(&id) = self.ids.get(&Reference { kind: ReferenceKind::Stylesheet, url: stylesheet.url }) {
             self.stylesheets.insert(id, references);
         }
         stylesheet.problem.map_or(Ok(()), Err)
@@ -126,10 +124,6 @@ impl Pages {
         !self.pages.iter().any(|page| page.is_html)
     }
 
-    pub fn routes(&self) -> impl Iterator<Item = &str> {
-        self.builds.iter().flat_map(|build| &build.routes).map(String::as_str)
-    }
-
     /// Takes no file to be missing from the site because the builds so far lack it.
     pub fn doubt_builds(&mut self) {
         self.builds.iter_mut().for_each(|build| build.is_whole_site = false);
@@ -147,8 +141,27 @@ impl Pages {
         }
     }
 
+    /// What a build's address gives, or else the canonical link of the home page, or else the sitemaps, if they agree.
+    pub(super) fn own_origin(&self) -> Option<Url> {
+        let of_home = || {
+            let canonical =
+                self.pages.iter().filter(|page| page.url == "/").find_map(|page| page.canonical.as_ref())?;
+            // A canonical link to a deeper path says that these pages are not at the root of that host.
+            Url::parse(canonical).ok().filter(|url| page_key(url.path()) == page_key("/"))
+        };
+        let of_sitemaps = || {
+            let mut origins = self.submitted_origins().filter_map(|origin| Url::parse(origin).ok());
+            origins.next().filter(|first| origins.all(|origin| origin == *first))
+        };
+        self.builds
+            .iter()
+            .find_map(|build| build.address.origin.clone())
+            .or_else(of_home)
+            .or_else(of_sitemaps)
+    }
+
     /// The scheme and authority of the full URLs in sitemaps.
-    pub(super) fn submitted_origins(&self) -> impl Iterator<Item = &String> {
+    fn submitted_origins(&self) -> impl Iterator<Item = &String> {
         self.sitemaps.iter().flat_map(|sitemap| sitemap.pages.keys()).filter(|origin| !origin.is_empty())
     }
 
@@ -165,7 +178,7 @@ impl Pages {
             } else if self.ids.len() == MOST_REFERENCES {
                 document.problem = Some(Problem::TooManyInSite);
             } else {
-                if reference.kind == Kind::Stylesheet {
+                if reference.kind == ReferenceKind::Stylesheet {
                     self.new_stylesheets.push(reference.url.clone());
                 }
                 let id = self.ids.len() as ReferenceId;

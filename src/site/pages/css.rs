@@ -1,9 +1,9 @@
 //! The imports, fonts and images that CSS names.
 
-use super::Kind;
+use super::ReferenceKind;
 
 /// Calls `found` with each URL as it was written, but for its escapes.
-pub fn read(css: &[u8], mut found: impl FnMut(Kind, &[u8])) {
+pub fn read(css: &[u8], mut found: impl FnMut(ReferenceKind, &[u8])) {
     let mut rest = css;
     // The at-rule whose prelude is being read.
     let mut at_rule: &[u8] = b"";
@@ -47,12 +47,12 @@ pub fn read(css: &[u8], mut found: impl FnMut(Kind, &[u8])) {
         }
         match url {
             Some(url) if at_rule.eq_ignore_ascii_case(b"@import") => {
-                found(Kind::Stylesheet, &url);
+                found(ReferenceKind::Stylesheet, &url);
                 at_rule = b"";
             }
             // Other at-rules, such as `@namespace` and `@supports`, do not fetch the URL that they name.
             Some(url) if at_rule.is_empty() && !is_for_internet_explorer(&url) => {
-                found(Kind::StyleFile, &url)
+                found(ReferenceKind::StyleFile, &url)
             }
             _ => {}
         }

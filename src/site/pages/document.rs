@@ -8,7 +8,7 @@ use url::{Position, Url};
 use super::address::page_key;
 use super::html::{self, Found};
 use super::noindex::Noindex;
-use super::{Kind, Reference, UrlKind, css};
+use super::{Reference, ReferenceKind, UrlKind, css};
 use crate::common::address::{is_among, path_of, same_host};
 use crate::robots::pattern::Dialect;
 
@@ -152,14 +152,14 @@ impl Document {
     }
 
     pub fn canonical(&self) -> Option<&str> {
-        self.first(Kind::Canonical)
+        self.first(ReferenceKind::Canonical)
     }
 
     pub fn redirect(&self) -> Option<&str> {
-        self.first(Kind::Redirect)
+        self.first(ReferenceKind::Redirect)
     }
 
-    fn first(&self, kind: Kind) -> Option<&str> {
+    fn first(&self, kind: ReferenceKind) -> Option<&str> {
         self.references.iter().find(|reference| reference.kind == kind).map(|reference| &*reference.url)
     }
 
@@ -188,7 +188,7 @@ impl Document {
     }
 
     /// Adds a reference as it was written.
-    pub fn refer(&mut self, kind: Kind, written: &[u8]) {
+    pub fn refer(&mut self, kind: ReferenceKind, written: &[u8]) {
         if let Some(url) = self.resolve(written) {
             self.references.push(Reference { kind, url });
         }
@@ -247,7 +247,7 @@ mod tests {
 
     fn resolved(page: &str, written: &str) -> Option<String> {
         let mut page = Document::new(page);
-        page.refer(Kind::Image, written.as_bytes());
+        page.refer(ReferenceKind::Image, written.as_bytes());
         page.references.pop().map(|reference| reference.url)
     }
 

@@ -2,7 +2,7 @@
 
 use super::emitter::{StartTag, Tag, for_each_tag};
 use super::noindex::Noindex;
-use super::{Kind, css, json};
+use super::{ReferenceKind, css, json};
 
 /// Any other element ends the head, wherever `</head>` stands.
 const HEAD_ELEMENTS: [&[u8]; 10] =
@@ -11,7 +11,7 @@ const HEAD_ELEMENTS: [&[u8]; 10] =
 /// A URL in a page, as it was written.
 pub enum Found<'a> {
     Base(&'a [u8]),
-    Reference(Kind, &'a [u8]),
+    Reference(ReferenceKind, &'a [u8]),
     Link { href: &'a [u8], is_nofollow: bool },
 }
 
@@ -70,23 +70,23 @@ impl PageReader<'_> {
             b"script" => self.script(tag),
             b"style" => css::read(&tag.text, |kind, url| self.refer(kind, url)),
             b"img" => {
-                self.refer_by(tag, "src", Kind::Image);
+                self.refer_by(tag, "src", ReferenceKind::Image);
                 self.refer_to_set(tag, "srcset");
             }
             b"source" if !self.is_in_audio => {
-                self.refer_by(tag, "src", Kind::Video);
+                self.refer_by(tag, "src", ReferenceKind::Video);
                 self.refer_to_set(tag, "srcset");
             }
             b"video" => {
-                self.refer_by(tag, "src", Kind::Video);
-                self.refer_by(tag, "poster", Kind::Image);
+                self.refer_by(tag, "src", ReferenceKind::Video);
+                self.refer_by(tag, "poster", ReferenceKind::Image);
             }
-            b"object" => self.refer_by(tag, "data", Kind::Embed),
-            b"use" => self.refer_by(tag, svg_href(tag), Kind::Embed),
-            b"image" => self.refer_by(tag, svg_href(tag), Kind::Image),
+            b"object" => self.refer_by(tag, "data", ReferenceKind::Embed),
+            b"use" => self.refer_by(tag, svg_href(tag), ReferenceKind::Embed),
+            b"image" => self.refer_by(tag, svg_href(tag), ReferenceKind::Image),
             b"astro-island" => {
                 for attribute in ["component-url", "renderer-url", "before-hydration-url"] {
-                    self.refer_by(tag, attribute, Kind::Script);
+                    self.refer_by(tag, attribute, ReferenceKind::Script);
                 }
             }
             // A declarative shadow root is shown at once.
@@ -111,7 +111,7 @@ impl PageReader<'_> {
         let is_nofollow = has_relation(tag, "nofollow");
         (self.found)(Found::Link { href, is_nofollow });
         if has_relation(tag, "next") && !is_nofollow {
-            self.refer(Kind::NextPage, href);
+            self.refer(ReferenceKind::NextPage, href);
         }
     }
 
@@ -121,22 +121,22 @@ impl PageReader<'_> {
             || ["/rss+xml", "/atom+xml", "/feed+json"].iter().any(|end| tag.keyword("type").ends_with(end));
         let is_page = || matches!(&*tag.keyword("type"), "" | "text/html" | "application/xhtml+xml");
         let kind = if is("stylesheet") || is("preload") && tag.keyword("as") == "style" {
-            Kind::Stylesheet
+            ReferenceKind::Stylesheet
         } else if is("modulepreload") {
-            Kind::Script
+            ReferenceKind::Script
         } else if is("preload") {
             self.refer_to_set(tag, "imagesrcset");
-            Kind::Preload
+            ReferenceKind::Preload
         } else if is("icon") || is("apple-touch-icon") || is("apple-touch-icon-precomposed") {
-            Kind::Image
+            ReferenceKind::Image
         } else if is("canonical") && !self.is_in_body {
-            Kind::Canonical
+            ReferenceKind::Canonical
         } else if is("next") {
-            Kind::NextPage
+            ReferenceKind::NextPage
         } else if is("alternate") && is_feed() {
-            Kind::Feed
+            ReferenceKind::Feed
         } else if is("alternate") && is_page() && tag.attribute("hreflang").is_some() {
-            Kind::Translation
+            ReferenceKind::Translation
         } else {
             return;
         };
@@ -148,8 +148,8 @@ impl PageReader<'_> {
         // Sites mix up the two attributes, and the crawlers take either.
         for label in [&name, &tag.keyword("property")] {
             let kind = match label.as_str() {
-                "og:image" | "og:image:url" | "og:image:secure_url" => Kind::OpenGraphImage,
-                "twitter:image" | "twitter:image:src" => Kind::TwitterImage,
+                "og:image" | "og:image:url" | "og:image:secure_url" => ReferenceKind::OpenGraphImage,
+                "twitter:image" | "twitter:image:src" => ReferenceKind::TwitterImage,
                 _ => continue,
             };
             self.refer_by(tag, "content", kind);
@@ -160,36 +160,35 @@ impl PageReader<'_> {
             && tag.keyword("http-equiv") == "refresh"
             && let Some(content) = tag.attribute("content")
         {
-            self.refer(Kind::Redirect, refresh_target(content));
+            self.refer(ReferenceKind::Redirect, refresh_target(content));
         }
     }
 
     fn script(&mut self, tag: &StartTag) {
         match &*tag.keyword("type") {
-            "module" => self.refer_by(tag, "src", Kind::Script),
-            "importmap" => json::imports(&tag.text, |url| self.refer(Kind::Script, url.as_bytes())),
+            "module" => self.refer_by(tag, "src", ReferenceKind::Script),
+            "importmap" => json::imports(&tag.text, |url| self.refer(ReferenceKind::Script, url.as_bytes())),
             data if data.starts_with("application/ld+json") => {
                 json::media(&tag.text, |kind, url| self.refer(kind, url.as_bytes()));
             }
-            // A browser loads no script of another type, and one that knows modules skips `nomodule`.
+            // A browser that knows modules skips these.
+            _ if tag.attribute("nomodule").is_some() => {}
             classic
                 if classic.is_empty()
                     || classic.ends_with("javascript")
                     || classic.ends_with("ecmascript") =>
             {
-                if tag.attribute("nomodule").is_none() {
-                    self.refer_by(tag, "src", Kind::Script);
-                }
+                self.refer_by(tag, "src", ReferenceKind::Script);
             }
             _ => {}
         }
     }
 
-    fn refer(&mut self, kind: Kind, url: &[u8]) {
+    fn refer(&mut self, kind: ReferenceKind, url: &[u8]) {
         (self.found)(Found::Reference(kind, url));
     }
 
-    fn refer_by(&mut self, tag: &StartTag, attribute: &str, kind: Kind) {
+    fn refer_by(&mut self, tag: &StartTag, attribute: &str, kind: ReferenceKind) {
         if let Some(url) = tag.attribute(attribute) {
             self.refer(kind, url);
         }
@@ -208,7 +207,7 @@ impl PageReader<'_> {
             while let Some(shorter) = url.strip_suffix(b",") {
                 url = shorter;
             }
-            self.refer(Kind::Image, url);
+            self.refer(ReferenceKind::Image, url);
         }
     }
 }

@@ -1,12 +1,13 @@
 //! What a site asks search engines to index, beside what its pages tell them.
 
 use foldhash::HashMap;
+use url::Url;
 
 use super::Needs;
 use super::address::page_key;
-use super::collection::Page;
+use super::collection::{Sitemap, StoredPage};
+use super::noindex::Noindex;
 use crate::common::address::is_among;
-use crate::robots::crawlers::Crawler;
 
 /// A page that was read.
 #[derive(Debug)]
@@ -18,22 +19,18 @@ pub struct ReadPage<'a> {
     pub is_home: bool,
     /// Whether it is another page, whose canonical link names the home page.
     pub has_home_as_canonical: bool,
-    page: &'a Page,
+    pub noindex: &'a Noindex,
 }
 
-impl ReadPage<'_> {
-    /// Whether it tells the crawler not to index it.
-    pub fn applies_to(&self, crawler: &Crawler) -> bool {
-        self.page.noindex.applies_to(crawler)
-    }
-}
-
-/// A sitemap that has no URL on a `live` host.
-#[derive(Debug)]
-pub struct StraySitemap<'a> {
-    pub name: &'a str,
-    /// Where most of its URLs are.
-    pub origin: &'a str,
+/// What is wrong with the URLs of a sitemap or a feed.
+#[derive(Debug, PartialEq, Eq)]
+pub enum SitemapFault<'a> {
+    /// None is on a `live` host. With the origin of most of them.
+    OtherHost(&'a str),
+    /// With how many there are.
+    Relative(usize),
+    /// With its path.
+    ErrorPage(&'a str),
 }
 
 impl<'a> Needs<'a> {
@@ -50,7 +47,7 @@ impl<'a> Needs<'a> {
         }
         let home = self.home();
         let describe =
-            |&page: &&'a Page| {
+            |&page: &&'a StoredPage| {
                 let key = page_key(&page.url);
                 ReadPage {
                     path: page.path(),
@@ -60,49 +57,59 @@ impl<'a> Needs<'a> {
                         && page.canonical.as_deref().map(page_key).is_some_and(|named| {
                             named != key && (Some(named) == home || named == page_key("/"))
                         }),
-                    page,
+                    noindex: &page.noindex,
                 }
             };
         self.pages.iter().filter(|page| page.is_html).map(describe).collect()
     }
 
-    /// Those of [`Self::read_pages`] that tell some crawler not to index them.
-    pub fn noindex_pages(&self) -> Vec<ReadPage<'a>> {
-        self.read_pages().into_iter().filter(|read| !read.page.noindex.is_empty()).collect()
-    }
-
     /// The [`page_key`] of the page where a crawler that asks for the home page ends up, if that is on the site.
     fn home(&self) -> Option<u64> {
         const MOST_HOPS: usize = 5;
-        let redirects: Vec<(u64, &str)> = self
-            .pages
-            .iter()
-            .filter_map(|page| Some((page.redirect.as_deref()?, page)))
-            .map(|(to, page)| (page_key(&page.url), to))
-            .collect();
         let mut key = page_key(self.base_path());
         for _ in 0..MOST_HOPS {
+            let here = self.pages.iter().filter(|page| page.redirect.is_some() && page_key(&page.url) == key);
+            let mut targets = here.filter_map(|page| page.redirect.as_deref());
             // A hop to `https:` or to a final slash stays on the same page.
-            let leaves = |&&(from, to): &&(u64, &str)| {
-                from == key && (page_key(to) != key || !is_among(to, &self.hosts))
+            let Some(to) = targets.find(|to| page_key(to) != key || !is_among(to, &self.hosts)) else {
+                break;
             };
-            let Some((_, to)) = redirects.iter().find(leaves) else { break };
             key = is_among(to, &self.hosts).then(|| page_key(to))?;
         }
         Some(key)
     }
 
-    pub fn stray_sitemaps(&self) -> Vec<StraySitemap<'a>> {
-        let mut stray = Vec::new();
-        for sitemap in self.all.sitemaps.iter().filter(|_| self.has_live) {
-            if !sitemap.pages.keys().any(|origin| is_among(origin, &self.hosts))
-                && let Some((origin, _)) =
-                    sitemap.pages.iter().max_by_key(|(origin, keys)| (keys.len(), *origin))
-            {
-                stray.push(StraySitemap { name: &sitemap.name, origin });
-            }
+    /// Each with the name of its sitemap.
+    pub fn sitemap_faults(&self) -> Vec<(&'a str, SitemapFault<'a>)> {
+        let error_pages = self.all.builds.iter().flat_map(|build| &build.error_pages);
+        let error_pages: HashMap<u64, &str> =
+            error_pages.map(|path| (page_key(path), path.as_str())).collect();
+        let mut faults = Vec::new();
+        for Sitemap { name, pages } in &self.all.sitemaps {
+            let is_elsewhere = self.has_live && !pages.keys().any(|origin| is_among(origin, &self.hosts));
+            let main_origin = pages.iter().max_by_key(|(origin, keys)| (keys.len(), *origin));
+            let found = [
+                main_origin.filter(|_| is_elsewhere).map(|(origin, _)| SitemapFault::OtherHost(origin)),
+                pages.get("").map(|keys| SitemapFault::Relative(keys.len())),
+                pages
+                    .values()
+                    .flatten()
+                    .filter_map(|key| error_pages.get(key))
+                    .min()
+                    .map(|path| SitemapFault::ErrorPage(path)),
+            ];
+            faults.extend(found.into_iter().flatten().map(|fault| (name.as_str(), fault)));
         }
-        stray
+        faults
+    }
+
+    /// The host that the site names as its own, if the sitemap at `url` is on another and was not read from there.
+    pub fn host_other_than(&self, url: &Url) -> Option<String> {
+        let bare = |url: &Url| (url.host_str().map(|host| host.trim_prefix("www.").to_owned()), url.port());
+        let own = self.all.own_origin().or_else(|| self.all.crawled.last().cloned())?;
+        let is_own = self.hosts.iter().chain([&own]).any(|host| bare(host) == bare(url));
+        let was_read = self.all.sitemaps.iter().any(|sitemap| sitemap.name == url.as_str());
+        (!is_own && !was_read).then(|| own.origin().ascii_serialization())
     }
 }
 
@@ -121,10 +128,11 @@ mod tests {
         }
         pages.add_submitted("dev.xml", "http://localhost:8080/b/");
         let needs = Needs::of(&pages, &["https://example.com".parse().unwrap()]);
-        let listed: Vec<_> = needs.noindex_pages().iter().map(|page| (page.path, page.sitemap)).collect();
+        let listed: Vec<_> = needs.read_pages().iter().map(|page| (page.path, page.sitemap)).collect();
         assert_eq!(listed, [("/b/", None), ("/a.html", Some("main.xml")), ("/caf%C3%A9/", Some("main.xml"))]);
-        let stray: Vec<_> =
-            needs.stray_sitemaps().iter().map(|sitemap| (sitemap.name, sitemap.origin)).collect();
-        assert_eq!(stray, [("dev.xml", "http://localhost:8080")]);
+        assert_eq!(
+            needs.sitemap_faults(),
+            [("dev.xml", super::SitemapFault::OtherHost("http://localhost:8080"))]
+        );
     }
 }

@@ -4,7 +4,7 @@
 
 use serde_json::Value;
 
-use super::Kind;
+use super::ReferenceKind;
 
 const IMAGE_KEYS: [&str; 4] = ["image", "logo", "thumbnail", "thumbnailUrl"];
 
@@ -22,24 +22,26 @@ pub fn imports(json: &[u8], found: impl FnMut(&str)) {
 }
 
 /// The images, logos and videos of JSON-LD.
-pub fn media(json: &[u8], mut found: impl FnMut(Kind, &str)) {
+pub fn media(json: &[u8], mut found: impl FnMut(ReferenceKind, &str)) {
     search(&parse(json), None, &mut found);
 }
 
 /// `kind` is what the key above `value` names. serde_json limits the depth.
-fn search(value: &Value, kind: Option<Kind>, found: &mut impl FnMut(Kind, &str)) {
+fn search(value: &Value, kind: Option<ReferenceKind>, found: &mut impl FnMut(ReferenceKind, &str)) {
     match value {
         Value::String(url) if let Some(kind) = kind => found(kind, url),
         Value::Array(items) => items.iter().for_each(|item| search(item, kind, found)),
         Value::Object(object) => {
-            let is_image = kind == Some(Kind::Image) || value["@type"] == "ImageObject";
+            let is_image = kind == Some(ReferenceKind::Image) || value["@type"] == "ImageObject";
             // Beside a `contentUrl`, `url` may be a page about the image.
             let own_url = if object.contains_key("contentUrl") { "contentUrl" } else { "url" };
             for (key, inner) in object {
                 let kind = match key.as_str() {
                     "@context" => continue,
-                    "contentUrl" if value["@type"] == "VideoObject" => Some(Kind::Video),
-                    key if IMAGE_KEYS.contains(&key) || is_image && key == own_url => Some(Kind::Image),
+                    "contentUrl" if value["@type"] == "VideoObject" => Some(ReferenceKind::Video),
+                    key if IMAGE_KEYS.contains(&key) || is_image && key == own_url => {
+                        Some(ReferenceKind::Image)
+                    }
                     _ => None,
                 };
                 search(inner, kind, found);

@@ -3,9 +3,8 @@
 use foldhash::HashMap;
 use url::Url;
 
-use super::address::page_key;
-use super::collection::{Page, ReferenceId};
-use super::{Build, Kind, Pages};
+use super::collection::{ReferenceId, StoredPage};
+use super::{Build, Pages, ReferenceKind};
 use crate::common::address::{is_among, origin_of, path_of};
 use crate::robots::crawlers::Crawler;
 use crate::robots::{Robots, Rule};
@@ -13,7 +12,7 @@ use crate::robots::{Robots, Rule};
 /// A URL that a crawler needs for a page that it may fetch, and may not fetch itself.
 #[derive(Clone, Debug)]
 pub struct BlockedNeed<'a> {
-    pub kind: Kind,
+    pub kind: ReferenceKind,
     pub path: &'a str,
     pub rule: Rule,
     /// How many such pages need it.
@@ -25,7 +24,7 @@ pub struct BlockedNeed<'a> {
 /// One URL of the site, needed for one reason.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 struct Need<'a> {
-    kind: Kind,
+    kind: ReferenceKind,
     path: &'a str,
 }
 
@@ -39,7 +38,7 @@ pub struct Needs<'a> {
     pub(super) hosts: Vec<Url>,
     pub(super) has_live: bool,
     /// Shortest path first. A page that is both built and in a sitemap is there twice.
-    pub(super) pages: Vec<&'a Page>,
+    pub(super) pages: Vec<&'a StoredPage>,
     /// Sorted, and each once, whether it was written as a path or as a full URL.
     needs: Vec<Need<'a>>,
     /// By [`ReferenceId`]. `None` for a URL on another host.
@@ -48,7 +47,7 @@ pub struct Needs<'a> {
 
 impl<'a> Needs<'a> {
     pub fn of(all: &'a Pages, live: &[Url]) -> Self {
-        let mut hosts = if live.is_empty() { Vec::from_iter(own_origin(all)) } else { live.to_vec() };
+        let mut hosts = if live.is_empty() { Vec::from_iter(all.own_origin()) } else { live.to_vec() };
         hosts.extend_from_slice(&all.crawled);
         let mut origins = HashMap::default();
         let mut is_on_site =
@@ -68,7 +67,7 @@ impl<'a> Needs<'a> {
         }
 
         let counts_every_host = !all.submits_on(&hosts);
-        let mut pages: Vec<&Page> =
+        let mut pages: Vec<&StoredPage> =
             all.pages.iter().filter(|&page| counts_every_host || is_on_site(&page.url)).collect();
         pages.sort_by_cached_key(|page| (page.path().len(), page.path()));
         Self { all, hosts, has_live: !live.is_empty(), pages, needs, need_of }
@@ -90,7 +89,7 @@ impl<'a> Needs<'a> {
     }
 
     /// The kinds of reference that the site has.
-    pub(super) fn kinds(&self) -> Vec<Kind> {
+    pub(super) fn kinds(&self) -> Vec<ReferenceKind> {
         self.needs.chunk_by(|a, b| a.kind == b.kind).map(|alike| alike[0].kind).collect()
     }
 
@@ -132,21 +131,6 @@ impl<'a> Needs<'a> {
         }
         blocked.into_iter().flatten().filter(|need| need.pages > 0).map(|need| *need).collect()
     }
-}
-
-/// What a build's address gives, or else the canonical link of the home page, or else the sitemaps, if they agree.
-fn own_origin(all: &Pages) -> Option<Url> {
-    let of_home = || {
-        let canonical =
-            all.pages.iter().filter(|page| page.url == "/").find_map(|page| page.canonical.as_ref())?;
-        // A canonical link to a deeper path says that these pages are not at the root of that host.
-        Url::parse(canonical).ok().filter(|url| page_key(url.path()) == page_key("/"))
-    };
-    let of_sitemaps = || {
-        let mut origins = all.submitted_origins().filter_map(|origin| Url::parse(origin).ok());
-        origins.next().filter(|first| origins.all(|origin| origin == *first))
-    };
-    all.builds.iter().find_map(|build| build.address.origin.clone()).or_else(of_home).or_else(of_sitemaps)
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use crate::robots::crawlers::Crawler;
 
 /// Why a URL is needed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Kind {
+pub enum ReferenceKind {
     Stylesheet,
     Script,
     Preload,
@@ -31,7 +31,7 @@ pub enum Kind {
     Feed,
 }
 
-impl Kind {
+impl ReferenceKind {
     pub fn is_followed_by(self, crawler: &Crawler) -> bool {
         match self {
             Self::Stylesheet | Self::Script | Self::Preload | Self::Embed | Self::StyleFile => {
@@ -67,20 +67,20 @@ impl Kind {
         }
     }
 
-    pub fn role(self) -> Role {
+    pub fn role(self) -> ReferenceRole {
         match self {
-            Self::OpenGraphImage | Self::TwitterImage => Role::Preview,
+            Self::OpenGraphImage | Self::TwitterImage => ReferenceRole::Preview,
             Self::Canonical | Self::Translation | Self::Redirect | Self::NextPage | Self::Feed => {
-                Role::Target
+                ReferenceRole::Target
             }
-            _ => Role::Asset,
+            _ => ReferenceRole::Asset,
         }
     }
 }
 
 /// The kinds that one check covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
+pub enum ReferenceRole {
     Asset,
     Preview,
     Target,
@@ -88,7 +88,7 @@ pub enum Role {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Reference {
-    pub kind: Kind,
+    pub kind: ReferenceKind,
     /// A path with its query if it is on the host of the document that names it, and otherwise a full URL.
     pub url: String,
 }

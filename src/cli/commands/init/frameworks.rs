@@ -22,6 +22,14 @@ const STATIC_FOLDERS: [&str; 4] = ["", "public", "static", "src"];
 
 const NEXT_OUTPUT: &str = ".next/server/app/robots.txt.body";
 
+const HUGO: Framework = Framework {
+    name: "Hugo",
+    markers: &["hugo.toml", "hugo.yaml", "hugo.json", ".hugo_build.lock", "layouts/robots.txt"],
+    command: Some("hugo"),
+    outputs: &["public/robots.txt"],
+    has_server: false,
+};
+
 /// The first whose marker is found counts, so a plugin comes before its framework.
 const FRAMEWORKS: [Framework; 9] = [
     Framework {
@@ -73,13 +81,7 @@ const FRAMEWORKS: [Framework; 9] = [
         outputs: &["dist/robots.txt", "_site/robots.txt"],
         has_server: false,
     },
-    Framework {
-        name: "Hugo",
-        markers: &["hugo.toml", "hugo.yaml", "hugo.json", ".hugo_build.lock", "layouts/robots.txt"],
-        command: Some("hugo"),
-        outputs: &["public/robots.txt"],
-        has_server: false,
-    },
+    HUGO,
     Framework {
         name: "Jekyll",
         markers: &["_config.yml"],
@@ -107,6 +109,12 @@ impl Framework {
     }
 }
 
+/// A theme has a configuration, templates and an example site of its own, but the site around it is built.
+fn is_in_hugo_theme(folder: &Path, top: &Path) -> bool {
+    let sites = folder.ancestors().filter(|folder| folder.ends_with("themes")).filter_map(Path::parent);
+    sites.filter(|site| site.starts_with(top)).any(|site| HUGO.is_at(site))
+}
+
 /// A site's source, with the framework that builds it.
 #[derive(Clone)]
 pub struct Project {
@@ -122,6 +130,9 @@ impl Project {
         for root in absolute.ancestors().take_while(|root| root.starts_with(&workspace.root)) {
             // These hold a marker or a package.json of the project above them.
             if root != workspace.root && (root.ends_with("src") || root.ends_with(".next")) {
+                continue;
+            }
+            if is_in_hugo_theme(root, &workspace.root) {
                 continue;
             }
             let known = FRAMEWORKS.iter().find(|framework| framework.is_at(root));
@@ -147,7 +158,9 @@ impl Project {
 
     /// Whether `path` lies where builds take static files from. A file elsewhere may be another site's.
     pub fn copies(&self, path: &Path) -> bool {
-        STATIC_FOLDERS.iter().any(|folder| self.root.join(folder).join("robots.txt") == tidy(path))
+        let path = tidy(path);
+        STATIC_FOLDERS.iter().any(|folder| self.root.join(folder).join("robots.txt") == path)
+            || path.starts_with(self.root.join("themes")) && path.ends_with("static/robots.txt")
     }
 
     /// The robots.txt of the last build.

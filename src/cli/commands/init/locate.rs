@@ -12,7 +12,6 @@ use crate::cli::context::Context;
 use crate::cli::io::{Excluded, Git, Live, Source, tidy};
 use crate::cli::settings::quoted;
 use crate::cli::sites::{self, ConfigFile, Listing, Presence, Target, nothing_found};
-use crate::common::address::{self, Network};
 use crate::common::words::list;
 use crate::prover::access;
 use crate::robots::Robots;
@@ -38,7 +37,7 @@ impl Home {
     }
 }
 
-pub struct Located {
+pub struct FoundSite {
     pub robots: Arc<Robots>,
     pub home: Home,
     /// Set for a file on disk.
@@ -48,7 +47,7 @@ pub struct Located {
 }
 
 /// The site that `argument` names or, with none, the one below the current folder.
-pub fn site(cx: &Context, argument: Option<&Path>) -> Result<Located> {
+pub fn site(cx: &Context, argument: Option<&Path>) -> Result<FoundSite> {
     let Some(argument) = argument else { return below(cx, Path::new("")) };
     let source = Source::parse(argument)?;
     match (&source, source.local_file()) {
@@ -60,7 +59,7 @@ pub fn site(cx: &Context, argument: Option<&Path>) -> Result<Located> {
 }
 
 /// The site whose host gave `answer`. One with no file yet can be watched too.
-pub fn served(cx: &Context, url: &Url, answer: &Live) -> Result<Located> {
+pub fn served(cx: &Context, url: &Url, answer: &Live) -> Result<FoundSite> {
     let mut target = Target::hosted(ConfigFile::none(cx.workspace.clone()), url);
     target.receive(answer);
     target.ensure_read()?;
@@ -71,18 +70,14 @@ pub fn served(cx: &Context, url: &Url, answer: &Live) -> Result<Located> {
     off_disk(target.robots, Home::Server(url.clone()))
 }
 
-pub fn is_private(url: &Url) -> bool {
-    address::evident_network(url).is_some_and(|network| network != Network::Public)
-}
-
-fn off_disk(robots: Arc<Robots>, home: Home) -> Result<Located> {
+fn off_disk(robots: Arc<Robots>, home: Home) -> Result<FoundSite> {
     if checks::lints::template(robots.file()).is_some() {
         return Err(nothing_found(std::slice::from_ref(&robots.file().name)));
     }
-    Ok(Located { robots, home, project: None, variants: Vec::new() })
+    Ok(FoundSite { robots, home, project: None, variants: Vec::new() })
 }
 
-fn below(cx: &Context, folder: &Path) -> Result<Located> {
+fn below(cx: &Context, folder: &Path) -> Result<FoundSite> {
     let found = Listing::below(&cx.workspace, folder, &Excluded::default())?;
     let (mut generators, mut files): (Vec<_>, Vec<_>) =
         found.robots.into_iter().partition(|path| is_generator(cx, path));
@@ -111,7 +106,7 @@ fn below(cx: &Context, folder: &Path) -> Result<Located> {
         _ => only(&files)?,
     };
     variants.retain(|variant| *variant != path);
-    Ok(Located { variants, ..on_disk(cx, folder, &path)? })
+    Ok(FoundSite { variants, ..on_disk(cx, folder, &path)? })
 }
 
 fn only(files: &[PathBuf]) -> Result<PathBuf> {
@@ -127,7 +122,7 @@ fn only(files: &[PathBuf]) -> Result<PathBuf> {
 }
 
 /// The output of `generators`, or of a framework that needs no file of its own to write one.
-fn generated(cx: &Context, folder: &Path, generators: &[PathBuf]) -> Result<Located> {
+fn generated(cx: &Context, folder: &Path, generators: &[PathBuf]) -> Result<FoundSite> {
     let mut projects: Vec<Project> = generators.iter().map(|path| project_of(cx, folder, path)).collect();
     if projects.is_empty() {
         projects.push(Project::around(&cx.workspace, folder, folder));
@@ -166,10 +161,10 @@ fn not_built(projects: &[Project], generators: &[PathBuf]) -> anyhow::Error {
     anyhow!(message)
 }
 
-fn on_disk(cx: &Context, folder: &Path, path: &Path) -> Result<Located> {
+fn on_disk(cx: &Context, folder: &Path, path: &Path) -> Result<FoundSite> {
     let (robots, project) = (load(cx, path)?, project_of(cx, folder, path));
     let home = if is_built(cx, &project, path) { Home::Build } else { Home::Repository };
-    Ok(Located { robots, home: home(path.to_owned()), project: Some(project), variants: Vec::new() })
+    Ok(FoundSite { robots, home: home(path.to_owned()), project: Some(project), variants: Vec::new() })
 }
 
 fn is_built(cx: &Context, project: &Project, path: &Path) -> bool {

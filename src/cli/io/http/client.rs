@@ -19,7 +19,7 @@ const OWN_USER_AGENT: &str = concat!("robotslint/", env!("CARGO_PKG_VERSION"));
 /// How many connections are kept, and so how many requests are worth sending at once.
 pub const CONNECTIONS: usize = 6;
 
-pub struct Client {
+pub struct OriginClient {
     agent: Agent,
     guard: Guard,
     origin: Origin,
@@ -29,7 +29,7 @@ pub struct Client {
 }
 
 /// An answer that is no error.
-pub enum Answer {
+pub enum HttpAnswer {
     Redirect { status: u16, to: Url },
     Success(Success),
 }
@@ -52,7 +52,7 @@ impl Success {
     }
 }
 
-impl Client {
+impl OriginClient {
     /// For the origin of `url`. Each request may take `time_left`, of the user's `timeout`.
     pub(super) fn new(
         url: &Url,
@@ -84,7 +84,7 @@ impl Client {
     }
 
     /// One GET, with no retry. A redirect is not followed.
-    pub fn get(&self, url: &Url) -> Result<Answer, FetchError> {
+    pub fn get(&self, url: &Url) -> Result<HttpAnswer, FetchError> {
         if url.origin() != self.origin {
             return Err(FetchError::Refused("it is on another origin".into()));
         }
@@ -98,7 +98,7 @@ impl Client {
                 let to = to.ok_or_else(|| {
                     FetchError::Redirects("it redirects to something that is no HTTP URL".into())
                 })?;
-                Ok(Answer::Redirect { status, to })
+                Ok(HttpAnswer::Redirect { status, to })
             }
             // Only gzip is asked for and unpacked. A short body in these can look like text.
             200..=299
@@ -109,7 +109,7 @@ impl Client {
                     "it is compressed with `{packing}`, which was not asked for"
                 )))
             }
-            status @ 200..=299 => Ok(Answer::Success(Success {
+            status @ 200..=299 => Ok(HttpAnswer::Success(Success {
                 status,
                 content_type: header("content-type"),
                 robots_tags: head.headers.get_all("x-robots-tag").iter().map(text).collect(),
