@@ -1,16 +1,16 @@
 //! What each crawler in a log asked for, and how much of it robots.txt blocks.
 
 use std::cmp::Reverse;
-
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::busiest::Busiest;
 use super::{LoggedUrl, Request, Sender};
 use crate::robots::crawlers::{Crawler, STAR};
 use crate::robots::{Policy, Robots, allows};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Requests {
     pub all: usize,
     pub blocked: usize,
@@ -30,30 +30,8 @@ pub struct Share {
     pub requests: Requests,
 }
 
-/// Counts by name in bounded memory. Past the bound, rare names are forgotten, so a count may be too low.
-#[derive(Default)]
-struct Busiest(HashMap<String, Requests>);
-
-impl Busiest {
-    const MOST_NAMES: usize = 2000;
-
-    fn add(&mut self, name: &str, is_blocked: bool) {
-        if let Some(requests) = self.0.get_mut(name) {
-            return requests.add(is_blocked);
-        }
-        if self.0.len() == Self::MOST_NAMES {
-            let kept = std::mem::take(self).ranked().into_iter().take(Self::MOST_NAMES / 2);
-            self.0.extend(kept.map(|share| (share.name, share.requests)));
-        }
-        self.0.entry(name.to_owned()).or_default().add(is_blocked);
-    }
-
-    fn ranked(self) -> Vec<Share> {
-        let mut shares: Vec<Share> =
-            self.0.into_iter().map(|(name, requests)| Share { name, requests }).collect();
-        shares.sort_by(|a, b| b.requests.all.cmp(&a.requests.all).then_with(|| a.name.cmp(&b.name)));
-        shares
-    }
+fn shares(busiest: Busiest<Requests>) -> Vec<Share> {
+    busiest.ranked().map(|(name, requests)| Share { name, requests }).collect()
 }
 
 #[derive(Debug)]
@@ -75,7 +53,7 @@ struct Seen {
     crawler: Crawler,
     policy: Arc<Policy>,
     requests: Requests,
-    sections: Busiest,
+    sections: Busiest<Requests>,
 }
 
 /// Gathers [`Activity`].
@@ -84,7 +62,7 @@ pub struct Tally<'a> {
     /// By token.
     seen: HashMap<String, Seen>,
     star: Arc<Policy>,
-    other_bots: Busiest,
+    other_bots: Busiest<Requests>,
 }
 
 impl<'a> Tally<'a> {
@@ -107,9 +85,9 @@ impl<'a> Tally<'a> {
                 };
                 let is_blocked = !allows(request.url.winner(&seen.policy));
                 seen.requests.add(is_blocked);
-                seen.sections.add(request.url.section().unredacted(), is_blocked);
+                seen.sections.of(request.url.section().unredacted()).add(is_blocked);
             }
-            Sender::OtherBot(name) => self.other_bots.add(name, !allows(request.url.winner(&self.star))),
+            Sender::OtherBot(name) => self.other_bots.of(name).add(!allows(request.url.winner(&self.star))),
             Sender::NoBot => {}
         }
     }
@@ -118,21 +96,21 @@ impl<'a> Tally<'a> {
         let activity = |Seen { crawler, requests, sections, .. }| CrawlerActivity {
             crawler,
             requests,
-            sections: redacted(sections).ranked(),
+            sections: shares(redacted(sections)),
         };
         let mut crawlers: Vec<CrawlerActivity> = self.seen.into_values().map(activity).collect();
         crawlers.sort_by_cached_key(|one| {
             (Reverse(one.requests.all), one.crawler.prominence(), one.crawler.to_string())
         });
-        Activity { crawlers, other_bots: self.other_bots.ranked() }
+        Activity { crawlers, other_bots: shares(self.other_bots) }
     }
 }
 
 /// Sections that differ only in what is hidden become one.
-fn redacted(sections: Busiest) -> Busiest {
-    let mut shown = Busiest::default();
-    for (section, requests) in sections.0 {
-        let sum = shown.0.entry(LoggedUrl::new(&section).to_string()).or_default();
+fn redacted(sections: Busiest<Requests>) -> Busiest<Requests> {
+    let mut shown = Busiest::<Requests>::default();
+    for (section, requests) in sections.ranked() {
+        let sum = shown.of(&LoggedUrl::new(&section).to_string());
         sum.all += requests.all;
         sum.blocked += requests.blocked;
     }
@@ -171,19 +149,5 @@ mod tests {
         assert_eq!(first.sections, [share("/a/", 2, 2), share("/", 1, 0)]);
         assert_eq!(second.sections, [share("/…/", 1, 0)]);
         assert_eq!(activity.other_bots, [share("NewBot", 2, 1)]);
-    }
-
-    #[test]
-    fn a_busy_name_is_found_among_endless_rare_ones() {
-        let mut busiest = Busiest::default();
-        for number in 0..20_000 {
-            busiest.add(&number.to_string(), false);
-            if number >= 10_000 && number % 10 == 0 {
-                busiest.add("busy", true);
-            }
-        }
-        let ranked = busiest.ranked();
-        assert!(ranked.len() <= Busiest::MOST_NAMES);
-        assert_eq!(ranked[0], share("busy", 1000, 1000));
     }
 }

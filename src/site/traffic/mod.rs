@@ -1,9 +1,9 @@
 //! Clicks from exports, and requests from access logs.
 
 mod activity;
+mod busiest;
 mod logged_url;
 mod request;
-
 mod user_agent;
 
 pub use activity::{Activity, Requests, Share, Tally};
