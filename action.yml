@@ -76,6 +76,9 @@ outputs:
   markdown-file:
     description: The absolute path of the Markdown report, which fits a pull request comment.
     value: ${{ steps.run.outputs.markdown-file }}
+  html-file:
+    description: The absolute path of the HTML report, one file to keep or to send.
+    value: ${{ steps.run.outputs.html-file }}
   sarif-file:
     description: The absolute path of the SARIF report, if one was asked for.
     value: ${{ steps.run.outputs.sarif-file }}

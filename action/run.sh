@@ -36,7 +36,7 @@ reports=$(absolute "$(mktemp -d "$RUNNER_TEMP/robotslint.XXXXXX")")
 arguments=(
   "$INPUT_COMMAND" --color=always
   "--report=github=$reports/annotations" "--report=json=$reports/report.json" "--report=markdown=$reports/report.md"
-  "--report=github-output=$reports/outputs"
+  "--report=html=$reports/report.html" "--report=github-output=$reports/outputs"
 )
 # An input that the command lacks is passed all the same, to be refused and not ignored.
 add_lines --against= "$INPUT_BASELINE"
@@ -85,6 +85,7 @@ fi
 cat "$reports/outputs" >>"$GITHUB_OUTPUT"
 set_output json-file "$reports/report.json"
 set_output markdown-file "$reports/report.md"
+set_output html-file "$reports/report.html"
 [[ -z $INPUT_SARIF_FILE ]] || set_output sarif-file "$(absolute "$INPUT_SARIF_FILE")"
 set_output exit-code "$status"
 exit "$status"

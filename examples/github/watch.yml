@@ -10,6 +10,9 @@
 # A run fails when the served file behaves differently from the snapshot, breaks
 # an expectation, or cannot be fetched. Comments and order do not count. If the
 # change was meant, run `robotslint accept --reason TEXT` and commit.
+#
+# `init` takes several URLs too. The job's summary then opens with a table of the
+# sites. Each run keeps the HTML report, to send to whoever owns them.
 name: Watch robots.txt
 
 on:
@@ -27,4 +30,14 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: OWNER/robotslint@main
+
+      - name: Check, and write the job's summary
+        id: robots
+        uses: OWNER/robotslint@main
+
+      - name: Keep the report, whether or not the check passed
+        if: ${{ !cancelled() && steps.robots.outputs.html-file }}
+        uses: actions/upload-artifact@v7
+        with:
+          path: ${{ steps.robots.outputs.html-file }}
+          archive: false # the page itself, not a zip file

@@ -7,8 +7,9 @@ import shutil
 import unittest
 from pathlib import Path
 
+import yaml
 from forge import AUTHORIZATION, TOKEN, Forge
-from runner import ACTION, Runner
+from runner import ACTION, Runner, expand
 from scratch import BINARY, BROKEN, CRATE, EXPECTATIONS, GOOD, HARMLESS, PROJECT, SITE, TARGET_NAME, UNDECLARED
 from scratch import Trial, copy_project, on_path, run, write
 
@@ -186,7 +187,8 @@ class Inputs(ActionTrial):
         written = dict(line.split("=") for line in (self.workspace / "outputs").read_text().splitlines())
         outputs = self.action(0).outputs
         self.assertEqual({name: outputs[name] for name in written}, written)
-        self.assertEqual(outputs.keys() - written.keys(), {"exit-code", "json-file", "markdown-file", "sarif-file"})
+        files = {f"{report}-file" for report in ("json", "markdown", "html", "sarif")}
+        self.assertEqual(outputs.keys() - written.keys(), {"exit-code", *files})
 
     def test_the_watch_of_a_hosted_site_fails_only_when_behaviour_changes(self):
         self.runner.trigger("schedule", {})
@@ -199,6 +201,18 @@ class Inputs(ActionTrial):
         self.assertIn("snapshot-stale", self.action(1).findings())
         run(BINARY, "snapshot", cwd=self.workspace, env={"no_proxy": "127.0.0.1"})
         self.action(0)
+
+    def test_a_watch_that_fails_leaves_the_table_of_sites_and_keeps_the_html_report(self):
+        self.runner.trigger("schedule", {})
+        write(self.workspace, {"shop/robots.txt": BROKEN, "shop/robotslint.yaml": EXPECTATIONS})
+        result = self.action(1)
+        self.assertRegex(result.summary, r"(?m)^\|.*shop")
+        watch = yaml.safe_load((PROJECT / "examples/github/watch.yml").read_text())
+        *_, check, keep = watch["jobs"]["robotslint"]["steps"]
+        context = {f"steps.{check['id']}.outputs.{name}": value for name, value in result.outputs.items()}
+        page = Path(expand(keep["with"]["path"], context)).read_text()
+        self.assertRegex(page, r"(?i)\A<!doctype html>")
+        self.assertIn("products", page)
 
     def test_exclude_leaves_a_site_out(self):
         write(self.workspace, {"old/robots.txt": BROKEN, "old/robotslint.yaml": EXPECTATIONS})
