@@ -40,6 +40,7 @@ struct Summary {
 struct JsonSite<'a> {
     file: &'a str,
     config: Option<&'a str>,
+    status: &'a str,
     expectations: usize,
     known_pages: usize,
     skipped: &'a [String],
@@ -139,10 +140,11 @@ struct OtherLine<'a> {
 pub(super) fn check(report: &Report, findings: &[SiteFinding<'_>]) -> String {
     let [errors, warnings, notes] = Level::ALL.map(|level| summary::total(findings, level));
     let changed = report.comparisons().any(|comparison| !comparison.is_proved_equal());
+    let sites = report.sites.iter().filter(|_| report.job != Job::Refused);
     document(&CheckDocument {
         version: VERSION,
         summary: Summary { passed: !report.fails(), errors, warnings, notes, changed },
-        checked: report.sites.iter().filter(|_| report.job != Job::Refused).map(site).collect(),
+        checked: sites.map(|checked| site(checked, report.fail_on)).collect(),
         remarks: &report.asides.remarks,
         findings: findings.iter().map(|found| finding(found.diagnostic)).collect(),
     })
@@ -157,10 +159,11 @@ pub fn diff(compared: &Comparison) -> String {
     })
 }
 
-fn site(site: &Checked) -> JsonSite<'_> {
+fn site(site: &Checked, fail_on: Level) -> JsonSite<'_> {
     JsonSite {
         file: &site.file.name,
         config: site.config.as_ref().map(|config| config.name.as_str()),
+        status: site.status(fail_on).name(),
         expectations: site.entries,
         known_pages: site.pages,
         skipped: &site.skipped,

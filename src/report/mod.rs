@@ -6,6 +6,10 @@ pub mod catalogue;
 pub mod changes;
 #[cfg(feature = "cli")]
 mod ci;
+#[cfg(feature = "cli")]
+mod headline;
+#[cfg(feature = "cli")]
+pub mod html;
 pub mod json;
 pub mod manual;
 mod options;
@@ -22,6 +26,7 @@ mod wrap;
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use url::Url;
 
 #[cfg(feature = "cli")]
 pub use ci::{Format, markdown};
@@ -30,7 +35,7 @@ pub use snippet::render as annotated;
 
 use crate::common::file::File;
 use crate::config::Config;
-use crate::finding::{Diagnostic, Level};
+use crate::finding::{Check, Diagnostic, Level};
 use crate::gate::Comparison;
 use crate::robots::Robots;
 
@@ -43,6 +48,10 @@ pub struct Checked {
     pub snapshot: Option<Arc<File>>,
     /// The name of the generated file, where `file` is its snapshot.
     pub generated: Option<String>,
+    /// Where the site is served.
+    pub live: Option<Url>,
+    /// Whether `file` only stands in for one that could not be fetched.
+    pub is_unread: bool,
     pub entries: usize,
     pub pages: usize,
     pub comparisons: Vec<Comparison>,
@@ -51,10 +60,62 @@ pub struct Checked {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// How one site came out. The worst comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum SiteStatus {
+    Failed,
+    /// Something could not be fetched, and the rest shows no fault. This is no pass, even where the run is let through.
+    Unreachable,
+    Passed,
+}
+
+impl SiteStatus {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Failed => "failed",
+            Self::Unreachable => "unreachable",
+            Self::Passed => "passed",
+        }
+    }
+}
+
 impl Checked {
     pub fn of(config: &Config, robots: &Robots) -> Self {
-        let entries = config.entries.len() + config.signals.len();
-        Self { file: robots.file().clone(), config: config.file.clone(), entries, ..Self::default() }
+        Self {
+            file: robots.file().clone(),
+            config: config.file.clone(),
+            live: config.live.first().cloned(),
+            entries: config.entries.len() + config.signals.len(),
+            ..Self::default()
+        }
+    }
+
+    /// The name of the file that was checked, though its snapshot may stand in for it.
+    fn file_name(&self) -> &str {
+        self.generated.as_ref().unwrap_or(&self.file.name)
+    }
+
+    /// Its address if it has one, and else its file.
+    fn name(&self) -> String {
+        let hosted = Url::parse(self.file_name()).ok().filter(Url::has_host);
+        hosted.as_ref().or(self.live.as_ref()).map_or_else(
+            || self.file_name().to_owned(),
+            |url| url.origin().ascii_serialization().trim_prefix("https://").to_owned(),
+        )
+    }
+
+    fn has(&self, check: Check) -> bool {
+        self.diagnostics.iter().any(|found| found.check == check)
+    }
+
+    fn status(&self, fail_on: Level) -> SiteStatus {
+        if self.diagnostics.iter().any(|found| found.level >= fail_on && found.check != Check::LiveUnreachable) {
+            SiteStatus::Failed
+        } else if self.is_unread || self.has(Check::LiveUnreachable) {
+            SiteStatus::Unreachable
+        } else {
+            SiteStatus::Passed
+        }
     }
 }
 
@@ -98,7 +159,7 @@ impl Report {
     }
 
     pub fn text(&self, options: TextOptions) -> String {
-        text::annotated(self, &self.findings(), options)
+        text::annotated(self, options)
     }
 
     pub fn json(&self) -> String {
@@ -111,7 +172,7 @@ impl Report {
 
     /// The remarks and the last line, for a format that has no place for them.
     pub fn footer(&self, options: TextOptions) -> String {
-        safe::log(text::footer(self, &story::tell(self, &self.findings(), options).findings(), options))
+        safe::log(text::footer(self, &story::told(&story::by_site(self, options)), options))
     }
 
     pub fn diagnostics(&self) -> Vec<&Diagnostic> {
@@ -127,11 +188,7 @@ impl Report {
         let (mut findings, mut seen) = (Vec::new(), HashSet::default());
         for site in &self.sites {
             for diagnostic in &site.diagnostics {
-                let places =
-                    || diagnostic.places().map(|place| (&place.file.name, &place.span)).collect::<Vec<_>>();
-                if self.sites.len() == 1
-                    || seen.insert((diagnostic.check, diagnostic.level, &diagnostic.message, places()))
-                {
+                if self.sites.len() == 1 || seen.insert(wording(diagnostic)) {
                     findings.push(SiteFinding { diagnostic, site });
                 }
             }
@@ -139,4 +196,10 @@ impl Report {
         findings.sort_by_key(|finding| finding.diagnostic.order());
         findings
     }
+}
+
+/// Equal for a finding that two sites share.
+fn wording(diagnostic: &Diagnostic) -> impl std::hash::Hash + Eq + use<'_> {
+    let places: Vec<_> = diagnostic.places().map(|place| (&place.file.name, &place.span)).collect();
+    (diagnostic.check, diagnostic.level, &diagnostic.message, places)
 }

@@ -5,7 +5,9 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use super::{Checked, Report, SiteFinding, TextOptions};
+use foldhash::{HashMap, HashSet};
+
+use super::{Checked, Report, SiteFinding, SiteStatus, TextOptions, wording};
 use crate::common::file::Place;
 use crate::common::words::{code, count, list};
 use crate::finding::{self, Check, CheckFlag, Diagnostic, Level};
@@ -16,64 +18,104 @@ const MOST_TOLD: usize = 4;
 pub struct Story<'a> {
     /// Its worst finding, with the others as notes.
     pub diagnostic: Cow<'a, Diagnostic>,
-    pub site: &'a Checked,
-}
-
-impl Story<'_> {
-    pub fn finding(&self) -> SiteFinding<'_> {
-        SiteFinding { diagnostic: &self.diagnostic, site: self.site }
-    }
-}
-
-pub struct Stories<'a> {
     /// The worst first.
-    pub all: Vec<Story<'a>>,
+    pub findings: Vec<&'a Diagnostic>,
+    /// Whether a site further up shares all of it, as environments with one file do.
+    pub is_repeat: bool,
+}
+
+/// All that there is to tell of one site.
+pub struct SiteStories<'a> {
+    pub site: &'a Checked,
+    /// No other site of the report has it.
+    pub name: String,
+    pub status: SiteStatus,
+    /// The worst first.
+    pub stories: Vec<Story<'a>>,
     /// The warnings that the baseline has too, which are only counted.
     pub old_warnings: usize,
 }
 
-impl Stories<'_> {
-    pub fn folded(&self) -> Option<String> {
-        (self.old_warnings > 0)
-            .then(|| format!("Not shown: {} that the file had before.", count(self.old_warnings, "warning")))
+impl SiteStories<'_> {
+    /// The stories that are told under this site.
+    pub fn own(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.stories.iter().filter(|story| !story.is_repeat).map(|story| &*story.diagnostic)
     }
 
-    pub fn findings(&self) -> Vec<SiteFinding<'_>> {
-        self.all.iter().map(Story::finding).collect()
+    /// Points to the errors and warnings that are told under another site.
+    pub fn repeats(&self) -> Option<String> {
+        let shared = self.stories.iter().filter(|story| story.is_repeat && story.diagnostic.level > Level::Note);
+        let total = shared.count();
+        (total > 0).then(|| format!("It shares {} with a site above.", count(total, "finding")))
     }
 }
 
-pub fn tell<'a>(report: &Report, findings: &[SiteFinding<'a>], options: TextOptions) -> Stories<'a> {
-    let folds = !options.is_verbose && report.fail_on == Level::Error;
-    let (old, current): (Vec<SiteFinding<'a>>, Vec<_>) =
-        findings.iter().partition(|finding| folds && finding.diagnostic.is_old_warning());
-    let diagnostics: Vec<&Diagnostic> = current.iter().map(|finding| finding.diagnostic).collect();
-    let tell = |members: Vec<usize>| {
-        let SiteFinding { diagnostic, site } = current[members[0]];
-        let others: Vec<&Diagnostic> = members[1..].iter().map(|&at| diagnostics[at]).collect();
-        Story {
-            diagnostic: if others.is_empty() {
-                Cow::Borrowed(diagnostic)
-            } else {
-                Cow::Owned(joined(diagnostic, others, options))
-            },
-            site,
-        }
+/// The worst site first, and sites that are alike by name.
+pub fn by_site(report: &Report, options: TextOptions) -> Vec<SiteStories<'_>> {
+    let mut sites: Vec<SiteStories<'_>> = report.sites.iter().map(|site| tell(site, report.fail_on, options)).collect();
+    if sites.len() == 1 {
+        return sites;
+    }
+    let mut namesakes = HashMap::<String, usize>::default();
+    sites.iter().for_each(|told| *namesakes.entry(told.name.clone()).or_default() += 1);
+    for told in sites.iter_mut().filter(|told| namesakes[&told.name] > 1) {
+        let file = told.site.config.as_ref().unwrap_or(&told.site.file);
+        told.name += &format!(" ({})", file.name);
+    }
+    sites.sort_by_cached_key(|told| {
+        let worst = told.stories.first().map(|story| &story.diagnostic).filter(|worst| worst.level > Level::Note);
+        let is_unchanged = told.site.comparisons.iter().all(|comparison| comparison.is_proved_equal());
+        (told.status, worst.is_none(), worst.map(|worst| worst.order()), is_unchanged, told.name.clone())
+    });
+    let mut seen = HashSet::default();
+    for story in sites.iter_mut().flat_map(|told| &mut told.stories) {
+        story.is_repeat = story.findings.iter().filter(|&&found| seen.insert(wording(found))).count() == 0;
+    }
+    sites
+}
+
+/// The stories of all sites, each once, the worst first.
+pub fn told<'a>(sites: &'a [SiteStories<'_>]) -> Vec<SiteFinding<'a>> {
+    let of_site = |told: &'a SiteStories<'_>| told.own().map(|diagnostic| SiteFinding { diagnostic, site: told.site });
+    let mut all: Vec<SiteFinding<'a>> = sites.iter().flat_map(of_site).collect();
+    all.sort_by_key(|found| found.diagnostic.order());
+    all
+}
+
+/// Counts the old warnings, if there are any.
+pub fn folded(sites: &[SiteStories<'_>]) -> Option<String> {
+    let total = sites.iter().map(|told| told.old_warnings).sum();
+    let files = if sites.len() == 1 { "file" } else { "files" };
+    (total > 0).then(|| format!("Not shown: {} that the {files} had before.", count(total, "warning")))
+}
+
+fn tell(site: &Checked, fail_on: Level, options: TextOptions) -> SiteStories<'_> {
+    let folds = !options.is_verbose && fail_on == Level::Error;
+    let (old, mut current): (Vec<&Diagnostic>, Vec<_>) =
+        site.diagnostics.iter().partition(|found| folds && found.is_old_warning());
+    current.sort_by_key(|found| found.order());
+    let story = |members: Vec<usize>| {
+        let findings: Vec<&Diagnostic> = members.into_iter().map(|at| current[at]).collect();
+        let diagnostic = match &findings[1..] {
+            [] => Cow::Borrowed(findings[0]),
+            others => Cow::Owned(joined(findings[0], others, options)),
+        };
+        Story { diagnostic, findings, is_repeat: false }
     };
-    let mut all: Vec<Story<'a>> = finding::stories(&diagnostics).into_iter().map(tell).collect();
-    all.sort_by_cached_key(|Story { diagnostic, .. }| {
+    let mut stories: Vec<Story<'_>> = finding::stories(&current).into_iter().map(story).collect();
+    stories.sort_by_cached_key(|Story { diagnostic, .. }| {
         (diagnostic.order(), Reverse(diagnostic.cost.as_ref().map(|cost| (cost.clicks, cost.requests))))
     });
-    Stories { all, old_warnings: old.len() }
+    SiteStories { site, name: site.name(), status: site.status(fail_on), stories, old_warnings: old.len() }
 }
 
 /// `others` come worst first.
-fn joined(lead: &Diagnostic, others: Vec<&Diagnostic>, options: TextOptions) -> Diagnostic {
+fn joined(lead: &Diagnostic, others: &[&Diagnostic], options: TextOptions) -> Diagnostic {
     let mut story = lead.clone();
     story.cost = others.iter().map(|other| other.cost.clone()).fold(story.cost, Option::max);
     // One entry can meet several rules, and then only a URL tells its failures apart.
-    let (same_entry, mut others): (Vec<&Diagnostic>, Vec<_>) =
-        others.into_iter().partition(|other| other.entry.is_some() && other.entry == lead.entry);
+    let (same_entry, mut others): (Vec<&Diagnostic>, Vec<&Diagnostic>) =
+        others.iter().partition(|other| other.entry.is_some() && other.entry == lead.entry);
     let examples: Vec<String> =
         same_entry.iter().filter_map(|other| other.example.as_ref()).map(code).collect();
     if !examples.is_empty() {

@@ -1,7 +1,8 @@
 //! Says what was checked and against what, so that a pass is never vague.
 
-use super::{Checked, Job, Report, SiteFinding};
-use crate::common::words::{count, list};
+use super::story::SiteStories;
+use super::{Checked, Job, Report, SiteFinding, SiteStatus};
+use crate::common::words::{count, list, number};
 use crate::finding::Level;
 
 /// With more sites than this, the last line gives totals.
@@ -12,11 +13,40 @@ pub fn total(findings: &[SiteFinding<'_>], level: Level) -> usize {
 }
 
 /// `2 errors and 1 note`.
-pub fn tally(findings: &[SiteFinding<'_>]) -> String {
-    let totals =
-        Level::ALL.into_iter().map(|level| (total(findings, level), level)).filter(|&(total, _)| total > 0);
-    let parts: Vec<String> = totals.map(|(total, level)| count(total, level.name())).collect();
+pub fn tally(levels: impl Iterator<Item = Level> + Clone) -> String {
+    let totals = Level::ALL.map(|level| (levels.clone().filter(|&other| other == level).count(), level));
+    let parts: Vec<String> =
+        totals.iter().filter(|(total, _)| *total > 0).map(|&(total, level)| count(total, level.name())).collect();
     if parts.is_empty() { "no findings".into() } else { list(&parts, parts.len()) }
+}
+
+/// The tally of a site's row, which has the findings that it shares too.
+pub fn site_tally(told: &SiteStories<'_>) -> String {
+    let shown = tally(told.stories.iter().map(|story| story.diagnostic.level));
+    match told.old_warnings {
+        0 => shown,
+        old if told.stories.is_empty() => count(old, "old warning"),
+        old => format!("{shown}; {}", count(old, "old warning")),
+    }
+}
+
+/// `Of 30 sites, 2 failed, 1 could not be checked and 27 passed.`
+pub fn of_sites(sites: &[SiteStories<'_>]) -> String {
+    let verbs = [
+        (SiteStatus::Failed, "failed"),
+        (SiteStatus::Unreachable, "could not be checked"),
+        (SiteStatus::Passed, "passed"),
+    ];
+    let mut parts = Vec::new();
+    for (status, verb) in verbs {
+        match sites.iter().filter(|told| told.status == status).count() {
+            0 => {}
+            2 if sites.len() == 2 => return format!("Both sites {verb}."),
+            total if total == sites.len() => return format!("All {} sites {verb}.", number(total)),
+            total => parts.push(format!("{} {verb}", number(total))),
+        }
+    }
+    format!("Of {}, {}.", count(sites.len(), "site"), list(&parts, parts.len()))
 }
 
 /// `Checked robots.txt with 3 expectations from robotslint.yaml, against old.txt`.
@@ -51,6 +81,9 @@ pub fn scope(report: &Report) -> String {
 }
 
 fn site_scope(site: &Checked, job: Job) -> String {
+    if site.is_unread {
+        return format!("nothing of {}", site.file.name);
+    }
     let mut with = vec![match &site.config {
         Some(config) => format!("{} from {}", count(site.entries, "expectation"), config.name),
         None => "no expectations file".into(),
@@ -72,7 +105,7 @@ fn site_scope(site: &Checked, job: Job) -> String {
     };
     format!(
         "{} with {}, against {against}{offline}",
-        site.generated.as_ref().unwrap_or(&site.file.name),
+        site.file_name(),
         list(&with, 2)
     )
 }

@@ -1,11 +1,11 @@
 //! Findings for people: annotated, or one line each.
 
-use super::options::{BOLD, DIM, TextOptions};
-use super::{Report, SiteFinding, changes, safe, snippet, story, summary};
-use crate::gate::{Comparison, Status};
-
-use crate::common::words::number;
+use super::options::{self, BOLD, DIM, ERROR, NOTE, TextOptions, WARNING};
+use super::story::{self, SiteStories};
+use super::{Job, Report, SiteFinding, SiteStatus, changes, safe, snippet, summary};
+use crate::common::words::{count, number};
 use crate::finding::{Check, Diagnostic, Level, Safety};
+use crate::gate::{Comparison, Status};
 
 /// Up to this many stories are all shown in full.
 const FEW: usize = 5;
@@ -35,14 +35,62 @@ fn is_visible(diagnostic: &Diagnostic, options: TextOptions) -> bool {
     options.is_verbose || diagnostic.level > Level::Note
 }
 
-pub fn annotated(report: &Report, findings: &[SiteFinding<'_>], options: TextOptions) -> String {
-    let stories = story::tell(report, findings, options);
-    let shown: Vec<&Diagnostic> = stories
-        .all
-        .iter()
-        .map(|story| &*story.diagnostic)
-        .filter(|story| is_visible(story, options))
-        .collect();
+pub fn annotated(report: &Report, options: TextOptions) -> String {
+    let sites = story::by_site(report, options);
+    let mut text = if sites.len() > 1 { site_rows(&sites, report.job, options) } else { String::new() };
+    for told in &sites {
+        let mut body = stories(told, options);
+        body.extend(told.repeats().map(|repeats| repeats + "\n"));
+        body.extend(told.site.comparisons.iter().map(|comparison| outcome(comparison, options)));
+        if sites.len() == 1 {
+            text += &body;
+        } else if !body.is_empty() {
+            let heading = format!("== {}: {}", safe::line(&told.name), told.status.name());
+            text += &format!("{}\n\n{}\n\n", options.paint(BOLD, heading), body.trim_end());
+        }
+    }
+    for comparison in &report.asides.fixes {
+        text +=
+            &options.paint(BOLD, format!("What the fixes change in {}:", safe::line(&comparison.new.name)));
+        text += &format!("\n{}\n", changes::rows(comparison, &comparison.change_rows(), options));
+    }
+    text += &proofs(report, options);
+    text.extend(story::folded(&sites).map(|folded| format!("{folded} `--verbose` shows all.\n")));
+    safe::log(text + &footer(report, &story::told(&sites), options))
+}
+
+fn site_rows(sites: &[SiteStories<'_>], job: Job, options: TextOptions) -> String {
+    let row = |told: &SiteStories<'_>| {
+        vec![safe::line(&told.name).into_owned(), change_count(told, job), summary::site_tally(told)]
+    };
+    let rows = options::columns(&sites.iter().map(row).collect::<Vec<_>>(), 50);
+    let width = sites.iter().map(|told| told.status.name().len()).max().unwrap_or(0);
+    let mut text = String::new();
+    for (told, row) in sites.iter().zip(rows) {
+        let style = match told.status {
+            SiteStatus::Failed => ERROR,
+            SiteStatus::Unreachable => WARNING,
+            SiteStatus::Passed => NOTE,
+        };
+        text += &format!("{}  {row}\n", options.paint(style, format!("{:width$}", told.status.name())));
+    }
+    format!("{text}{}\n\n", summary::of_sites(sites))
+}
+
+fn change_count(told: &SiteStories<'_>, job: Job) -> String {
+    let comparisons = &told.site.comparisons;
+    let noun = if job == Job::Verify { "difference" } else { "change" };
+    let changes = |comparison: &Comparison| comparison.change_rows().len() + comparison.preference_changes().count();
+    match comparisons.iter().map(changes).max() {
+        None => "not compared".into(),
+        Some(0) if comparisons.iter().all(Comparison::is_proved_equal) => format!("no {noun}"),
+        Some(0) => "undecided".into(),
+        Some(total) => count(total, noun),
+    }
+}
+
+fn stories(told: &SiteStories<'_>, options: TextOptions) -> String {
+    let shown: Vec<&Diagnostic> = told.own().filter(|story| is_visible(story, options)).collect();
     let mut text = String::new();
     for run in shown.chunk_by(|a, b| (a.check, a.level) == (b.check, b.level)) {
         let shows_all = options.is_verbose || shown.len() <= FEW;
@@ -67,14 +115,7 @@ pub fn annotated(report: &Report, findings: &[SiteFinding<'_>], options: TextOpt
         }
         text += if rest.is_empty() { "" } else { "\n" };
     }
-    for comparison in &report.asides.fixes {
-        text +=
-            &options.paint(BOLD, format!("What the fixes change in {}:", safe::line(&comparison.new.name)));
-        text += &format!("\n{}\n", changes::rows(comparison, &comparison.change_rows(), options));
-    }
-    text += &outcomes(report, options);
-    text.extend(stories.folded().map(|folded| format!("{folded} `--verbose` shows all.\n")));
-    safe::log(text + &footer(report, &stories.findings(), options))
+    text
 }
 
 pub fn concise(report: &Report, findings: &[SiteFinding<'_>], options: TextOptions) -> String {
@@ -95,30 +136,28 @@ fn heading(Diagnostic { check, level, place, .. }: &Diagnostic, options: TextOpt
     format!("{}{position}: {label}:", safe::line(&place.file.name))
 }
 
-/// What each comparison shows besides its findings.
-fn outcomes(report: &Report, options: TextOptions) -> String {
-    const MOST_PROOFS: usize = 4;
-    let mut text = String::new();
-    for comparison in report.comparisons() {
-        let mut declared = comparison.change_rows();
-        declared.retain(|row| row.change.status == Status::Declared);
-        if !declared.is_empty() {
-            let title = format!("Declared changes from {} to {}:", comparison.old.name, comparison.new.name);
-            text += &(options.paint(BOLD, options.wrap(&title, 0)) + "\n");
-        }
-        let rows = changes::rows(comparison, &declared, options);
-        text += &if rows.is_empty() { rows } else { rows + "\n" };
-        text.extend(changes::impact(comparison).map(|impact| options.wrap(&impact, 0) + "\n"));
+/// What a comparison shows besides its findings.
+fn outcome(comparison: &Comparison, options: TextOptions) -> String {
+    let (mut text, mut declared) = (String::new(), comparison.change_rows());
+    declared.retain(|row| row.change.status == Status::Declared);
+    if !declared.is_empty() {
+        let title = format!("Declared changes from {} to {}:", comparison.old.name, comparison.new.name);
+        text += &(options.paint(BOLD, options.wrap(&title, 0)) + "\n");
     }
+    let rows = changes::rows(comparison, &declared, options);
+    text += &if rows.is_empty() { rows } else { rows + "\n" };
+    text.extend(changes::impact(comparison).map(|impact| options.wrap(&impact, 0) + "\n"));
+    text
+}
+
+fn proofs(report: &Report, options: TextOptions) -> String {
+    const MOST_PROOFS: usize = 4;
     let equal: Vec<&Comparison> =
         report.comparisons().filter(|comparison| comparison.is_proved_equal()).collect();
     if equal.len() > options.most(MOST_PROOFS) {
-        return text + &options.wrap(&changes::proofs(&equal), 0) + "\n";
+        return options.wrap(&changes::proofs(&equal), 0) + "\n";
     }
-    text.extend(
-        equal.iter().map(|comparison| options.wrap(&changes::proof(comparison, "every crawler"), 0) + "\n"),
-    );
-    text
+    equal.iter().map(|comparison| options.wrap(&changes::proof(comparison, "every crawler"), 0) + "\n").collect()
 }
 
 pub fn remarks(report: &Report, options: TextOptions) -> String {
@@ -142,7 +181,8 @@ pub fn footer(report: &Report, findings: &[SiteFinding<'_>], options: TextOption
     } else {
         ""
     };
-    let (scope, tally) = (options.wrap(&format!("{}:", summary::scope(report)), 0), summary::tally(findings));
+    let scope = options.wrap(&format!("{}:", summary::scope(report)), 0);
+    let tally = summary::tally(findings.iter().map(|finding| finding.diagnostic.level));
     let last_line = scope.rsplit('\n').next().unwrap_or_default().chars().count();
     let gap = if last_line + tally.len() + hint.len() + 2 <= options.columns() { ' ' } else { '\n' };
     format!("{text}{scope}{gap}{}{hint}.\n", options.paint_level(worst, &tally))

@@ -8,11 +8,12 @@ use crate::report::{Report, SiteFinding, TextOptions, safe, story, text};
 /// The runner cuts a message at 4,096 UTF-16 units.
 const LONGEST_MESSAGE: usize = 2000;
 
-pub fn render(report: &Report, findings: &[SiteFinding<'_>], options: TextOptions) -> String {
-    let stories = story::tell(report, findings, options);
-    let annotations: String = stories.all.iter().map(|story| annotation(story.finding())).collect();
-    let mut footer = stories.folded().map_or_else(String::new, |folded| folded + "\n");
-    footer += &text::footer(report, findings, TextOptions { is_verbose: true, ..TextOptions::default() });
+pub fn render(report: &Report, options: TextOptions) -> String {
+    let sites = story::by_site(report, options);
+    let stories = story::told(&sites);
+    let annotations: String = stories.iter().copied().map(annotation).collect();
+    let mut footer = story::folded(&sites).map_or_default(|folded| folded + "\n");
+    footer += &text::footer(report, &stories, TextOptions { is_verbose: true, ..TextOptions::default() });
     safe::without_legacy_commands(annotations) + &safe::log(footer)
 }
 

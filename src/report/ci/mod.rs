@@ -9,7 +9,7 @@ mod sarif;
 
 use foldhash::HashMap;
 
-use super::{Report, SiteFinding, TextOptions, safe, snippet, text};
+use super::{Report, SiteFinding, TextOptions, html, safe, snippet, text};
 use crate::common::file::{Place, Position};
 use crate::finding::{Diagnostic, Identity};
 
@@ -27,6 +27,7 @@ pub enum Format {
     Gitlab,
     Junit,
     Markdown,
+    Html,
 }
 
 impl Report {
@@ -35,12 +36,13 @@ impl Report {
             Format::Text => self.text(options),
             Format::Concise => text::concise(self, &self.findings(), options),
             Format::Json => self.json(),
-            Format::Github => github::render(self, &self.findings(), options),
+            Format::Github => github::render(self, options),
             Format::GithubOutput => outputs::render(self, &self.findings()),
             Format::Sarif => sarif::render(self, &self.findings()),
             Format::Gitlab => gitlab::render(&self.findings()),
             Format::Junit => junit::render(self),
-            Format::Markdown => markdown::check(self, &self.findings(), options),
+            Format::Markdown => markdown::check(self, options),
+            Format::Html => html::check(self, options),
         }
     }
 }

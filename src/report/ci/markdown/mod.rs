@@ -6,101 +6,152 @@ mod tables;
 
 use crate::common::grouping;
 use crate::common::words::{count, number};
-use crate::finding::{CheckFlag, Diagnostic, Level};
-use crate::gate::Comparison;
-use crate::report::story::{self, Stories};
-use crate::report::{Job, Report, SiteFinding, TextOptions, changes, snippet, summary, text_diff};
-use page::{CHANGES_END, FINDINGS_END, PAGE_END, Page};
+use crate::finding::{Diagnostic, Level};
+use crate::gate::{Comparison, Status};
+use crate::report::story::{self, SiteStories};
+use crate::report::{Job, Report, SiteStatus, TextOptions, changes, headline, snippet, summary, text_diff};
+use crate::robots::crawlers::CrawlerList;
+use page::{CHANGES_END, FINDINGS_END, PAGE_END, Page, Table};
 use tables::Gate;
 
 const MOST_OF_ONE_CHECK: usize = 10;
 
-pub(super) fn check(report: &Report, findings: &[SiteFinding<'_>], options: TextOptions) -> String {
-    let (mark, verdict) = match report.job {
-        Job::Refused => ("❌", "could not check"),
-        _ if report.fails() => ("❌", "failed"),
-        _ => ("✅", "passed"),
+/// With more sites than this to tell of, each gets a few lines in place of its tables.
+const MOST_SITES_IN_FULL: usize = 3;
+const MOST_LINES_IN_BRIEF: usize = 4;
+
+pub(super) fn check(report: &Report, options: TextOptions) -> String {
+    let sites = story::by_site(report, options);
+    let (mut page, gate) = (Page::default(), if report.job == Job::Check { Gate::Judged } else { Gate::None });
+    let headline = match &sites[..] {
+        [] => "No site is changed.".into(),
+        [told] => headline::of_site(told, report.job, CrawlerList::to_string),
+        _ => summary::of_sites(&sites),
     };
-    let mut page = Page::default();
-    page.add(CHANGES_END, &format!("### {mark} {}\n", escape::message(&headline(report, findings))));
-    let is_quiet =
-        |comparison: &&Comparison| comparison.is_proved_equal() && comparison.other_edits.is_empty();
-    let (quiet, eventful): (Vec<&Comparison>, Vec<_>) = report.comparisons().partition(is_quiet);
-    let gate = if report.job == Job::Check { Gate::Judged } else { Gate::None };
-    for comparison in eventful {
-        tables::add(&mut page, comparison, gate, "every crawler");
+    let mark = if report.fails() { "❌" } else { sites.first().map_or("✅", |worst| mark(worst.status)) };
+    page.add(CHANGES_END, &format!("### {mark} {}\n", escape::message(&headline)));
+    if let [told] = &sites[..] {
+        eventful(told).for_each(|comparison| tables::add(&mut page, comparison, gate, "every crawler"));
+        totals(&mut page, report, &sites);
+        list(&mut page, told, "####");
+        told.site.comparisons.iter().for_each(|comparison| folded_diff(&mut page, comparison));
+        return page.finish();
     }
-    let proof = match quiet[..] {
-        [] => String::new(),
-        [comparison] => changes::proof(comparison, "every crawler"),
-        _ => changes::proofs(&quiet),
+    site_table(&mut page, &sites, report.job);
+    totals(&mut page, report, &sites);
+    let has_news = |told: &&SiteStories<'_>| {
+        eventful(told).next().is_some() || told.stories.iter().any(|story| story.diagnostic.level > Level::Note)
     };
-    if !proof.is_empty() {
-        page.add(CHANGES_END, &format!("\n{}\n", escape::message(&proof)));
+    let news: Vec<&SiteStories<'_>> = sites.iter().filter(has_news).collect();
+    for told in &news {
+        if !page.add(FINDINGS_END, &format!("\n#### {}\n", escape::code(&told.name))) {
+            break;
+        }
+        if news.len() > MOST_SITES_IN_FULL && !options.is_verbose {
+            brief(&mut page, told);
+        } else {
+            eventful(told).for_each(|comparison| tables::add(&mut page, comparison, gate, "every crawler"));
+            list(&mut page, told, "#####");
+            eventful(told).for_each(|comparison| folded_diff(&mut page, comparison));
+        }
+        if let Some(repeats) = told.repeats() {
+            page.add(PAGE_END, &format!("\n{repeats}\n"));
+        }
     }
-    let stories = story::tell(report, findings, options);
-    let scope = escape::message(&summary::scope(report));
-    page.add(
-        FINDINGS_END,
-        &format!("\n**robotslint {verdict}: {}.** {scope}.\n", summary::tally(&stories.findings())),
-    );
-    for remark in &report.asides.remarks {
-        page.add(FINDINGS_END, &format!("\nNote: {}.\n", escape::message(remark)));
-    }
-    list(&mut page, &stories);
-    report.comparisons().for_each(|comparison| folded_diff(&mut page, comparison));
     page.finish()
 }
 
 pub fn diff(comparison: &Comparison, whom: &str) -> String {
     let mut page = Page::default();
-    let headline = tables::consequence(comparison).unwrap_or_else(|| "robots.txt changes".into());
+    let headline = headline::of_diff(comparison, CrawlerList::to_string);
     page.add(CHANGES_END, &format!("### {}\n", escape::message(&headline)));
     tables::add(&mut page, comparison, Gate::None, whom);
     folded_diff(&mut page, comparison);
     page.finish()
 }
 
-/// One line of consequence: what the costliest change does, or else what is worst.
-fn headline(report: &Report, findings: &[SiteFinding<'_>]) -> String {
-    // No count of pages shows this harm.
-    let mut errors =
-        findings.iter().map(|found| found.diagnostic).filter(|found| found.level == Level::Error);
-    if let Some(harm) = errors.next().filter(|worst| worst.check.has(CheckFlag::HarmsPages)) {
-        return format!("{}.", harm.message);
-    }
-    let mut changed: Vec<&Comparison> = report
-        .comparisons()
-        .filter(|comparison| report.job == Job::Check && !comparison.differences.is_empty())
-        .collect();
-    changed.sort_by_key(|comparison| {
-        std::cmp::Reverse((
-            comparison.differences.first().map(|change| change.status),
-            comparison.newly_blocked().rank(),
-        ))
-    });
-    if let Some(consequence) = changed.first().and_then(|comparison| tables::consequence(comparison)) {
-        return if report.sites.len() > 1 {
-            format!("{}: {consequence}", changed[0].new.name)
-        } else {
-            consequence
-        };
-    }
-    match findings.first().filter(|_| report.fails()) {
-        Some(worst) => format!("{}: {}.", worst.diagnostic.check.summary(), worst.diagnostic.message),
-        None if report.comparisons().next().is_none() => {
-            "Nothing is broken, and there is no baseline to compare with.".into()
-        }
-        None => "No crawler gains or loses a URL.".into(),
+fn mark(status: SiteStatus) -> &'static str {
+    match status {
+        SiteStatus::Failed => "❌",
+        SiteStatus::Unreachable => "⚠️",
+        SiteStatus::Passed => "✅",
     }
 }
 
-fn list(page: &mut Page, stories: &Stories<'_>) {
-    let all: Vec<&Diagnostic> = stories.all.iter().map(|story| &*story.diagnostic).collect();
+fn is_quiet(comparison: &Comparison) -> bool {
+    comparison.is_proved_equal() && comparison.other_edits.is_empty()
+}
+
+fn eventful<'a>(told: &SiteStories<'a>) -> impl Iterator<Item = &'a Comparison> {
+    told.site.comparisons.iter().filter(|comparison| !is_quiet(comparison))
+}
+
+fn site_table(page: &mut Page, sites: &[SiteStories<'_>], job: Job) {
+    let table = Table(["Site", "Status", "Findings", "In short"].map(Some));
+    for (at, told) in sites.iter().enumerate() {
+        let row = table.row([
+            &escape::code(&told.name),
+            &format!("{} {}", mark(told.status), told.status.name()),
+            &summary::site_tally(told),
+            &escape::message(&headline::of_site(told, job, CrawlerList::to_string)),
+        ]);
+        if !page.add(CHANGES_END, &if at == 0 { table.head() + &row } else { row }) {
+            break;
+        }
+    }
+}
+
+/// What is proved, what was checked, and how that came out.
+fn totals(page: &mut Page, report: &Report, sites: &[SiteStories<'_>]) {
+    let quiet: Vec<&Comparison> = report.comparisons().filter(|comparison| is_quiet(comparison)).collect();
+    let proof = match quiet[..] {
+        [] => None,
+        [comparison] => Some(changes::proof(comparison, "every crawler")),
+        _ => Some(changes::proofs(&quiet)),
+    };
+    let verdict = match report.job {
+        Job::Refused => "could not check",
+        _ if report.fails() => "failed",
+        _ => "passed",
+    };
+    let tally = summary::tally(story::told(sites).iter().map(|story| story.diagnostic.level));
+    let scope = escape::message(&summary::scope(report));
+    let mut paragraphs = Vec::from_iter(proof.as_deref().map(escape::message));
+    paragraphs.push(format!("**robotslint {verdict}: {tally}.** {scope}."));
+    paragraphs.extend(story::folded(sites));
+    paragraphs.extend(report.asides.remarks.iter().map(|remark| format!("Note: {}.", escape::message(remark))));
+    for paragraph in paragraphs {
+        page.add(FINDINGS_END, &format!("\n{paragraph}\n"));
+    }
+}
+
+/// A line for each error, warning, declared change and other edit.
+fn brief(page: &mut Page, told: &SiteStories<'_>) {
+    let finding = |story: &Diagnostic| {
+        let help = story.advice().map_or_default(|help| format!(". Help: {}", escape::message(&help)));
+        format!("{} {}{help}", story.level.name(), heading(story))
+    };
+    let mut lines: Vec<String> = told.own().filter(|story| story.level > Level::Note).map(finding).collect();
+    for comparison in eventful(told) {
+        let declared = comparison.differences.iter().filter(|change| change.status == Status::Declared);
+        let sentences = declared.map(|change| headline::of_change(change, &change.crawlers.to_string()));
+        lines.extend(sentences.map(|sentence| format!("declared: {}", escape::message(&sentence))));
+        lines.extend(comparison.other_edits.iter().map(|edit| changes::other_edit(edit, escape::code)));
+    }
+    if lines.len() > MOST_LINES_IN_BRIEF + 1 {
+        let more = format!("… and {} more, which `--verbose` shows", number(lines.len() - MOST_LINES_IN_BRIEF));
+        lines.splice(MOST_LINES_IN_BRIEF.., [more]);
+    }
+    page.add(PAGE_END, &lines.iter().map(|line| format!("- {line}\n")).collect::<String>());
+}
+
+/// `rank` is the markup of its headings.
+fn list(page: &mut Page, told: &SiteStories<'_>, rank: &str) {
+    let all: Vec<&Diagnostic> = told.own().collect();
     for of_level in all.chunk_by(|a, b| a.level == b.level) {
         let (open, close) = match of_level[0].level {
-            Level::Error => ("\n#### Errors\n".to_owned(), ""),
-            Level::Warning => ("\n#### Warnings\n".to_owned(), ""),
+            Level::Error => (format!("\n{rank} Errors\n"), ""),
+            Level::Warning => (format!("\n{rank} Warnings\n"), ""),
             Level::Note => (
                 format!("\n<details><summary>{}</summary>\n", count(of_level.len(), "note")),
                 "\n</details>\n",
@@ -124,16 +175,16 @@ fn list(page: &mut Page, stories: &Stories<'_>) {
         }
         page.add(usize::MAX, close);
     }
-    if let Some(folded) = stories.folded() {
-        page.add(PAGE_END, &format!("\n{folded}\n"));
-    }
+}
+
+fn heading(Diagnostic { check, place, message, .. }: &Diagnostic) -> String {
+    let line = place.line().map_or_default(|line| format!(":{line}"));
+    let place = escape::code(&format!("{}{line}", place.file.name));
+    format!("**{}** at {place}: {}", check.name(), escape::message(message))
 }
 
 fn item(diagnostic: &Diagnostic) -> String {
-    let line = diagnostic.place.line().map_or_else(String::new, |line| format!(":{line}"));
-    let place = escape::code(&format!("{}{line}", diagnostic.place.file.name));
-    let mut text =
-        format!("\n- **{}** at {place}: {}\n", diagnostic.check.name(), escape::message(&diagnostic.message));
+    let mut text = format!("\n- {}\n", heading(diagnostic));
     if diagnostic.level > Level::Note {
         text.extend(
             diagnostic.all_notes().iter().map(|note| format!("  - Note: {}\n", escape::message(note))),

@@ -2,44 +2,14 @@
 
 use super::escape;
 use super::page::{CHANGES_END, Page, Table};
-use crate::checks::phrases;
 use crate::common::words::{count, number, percent};
 use crate::gate::{ChangeRow, Comparison, Cost, Section, Status};
 use crate::report::changes;
-use crate::robots::Verdict;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Gate {
     Judged,
     None,
-}
-
-/// What the change does, in one line, if it does anything.
-pub fn consequence(comparison: &Comparison) -> Option<String> {
-    let rows = comparison.change_rows();
-    // Pages counted for a minor crawler must not hide that a search engine loses URLs.
-    let leads = |impact: &&crate::gate::Impact| {
-        rows.first().is_none_or(|row| row.crawlers[0].prominence() >= impact.crawler.prominence())
-    };
-    if comparison.impact.as_ref().filter(leads).is_some() {
-        return changes::impact(comparison);
-    }
-    let mut parts = Vec::new();
-    for (now, verb) in [(Verdict::Blocked, "blocks"), (Verdict::Allowed, "opens")] {
-        let alike: Vec<&ChangeRow<'_>> = rows.iter().filter(|row| row.verdict == now).collect();
-        let Some(first) = alike.iter().min_by_key(|row| row.crawlers[0].prominence()) else { continue };
-        let what = phrases::urls(first.change);
-        let more = if alike.len() > 1 {
-            format!(" (and {})", count(alike.len() - 1, "more change"))
-        } else {
-            String::new()
-        };
-        parts.push(format!("{verb} {what} for {}{more}", first.crawlers));
-    }
-    if parts.is_empty() {
-        return changes::preferences(comparison).first().map(|change| format!("{change}."));
-    }
-    Some(format!("This {}.", parts.join(", and ")))
 }
 
 pub fn add(page: &mut Page, comparison: &Comparison, gate: Gate, whom: &str) {

@@ -1,0 +1,93 @@
+//! One sentence on what matters most. It claims no more than was proved.
+
+use std::cmp::Reverse;
+
+use super::story::SiteStories;
+use super::{Job, SiteStatus, changes};
+use crate::checks::phrases;
+use crate::common::words::count;
+use crate::finding::{Check, CheckFlag};
+use crate::gate::{ChangeRow, Comparison, Difference, Effect, Impact, Status};
+use crate::robots::Verdict;
+use crate::robots::crawlers::CrawlerList;
+
+/// How a format names crawlers.
+pub type Naming = fn(&CrawlerList) -> String;
+
+/// What the costliest change does, unless something worse is wrong.
+pub fn of_site(told: &SiteStories<'_>, job: Job, name: Naming) -> String {
+    let site = told.site;
+    let mut stories = told.stories.iter().map(|story| &*story.diagnostic);
+    let fault = match told.status {
+        SiteStatus::Failed => stories.find(|story| story.check != Check::LiveUnreachable),
+        SiteStatus::Unreachable => stories.find(|story| story.check == Check::LiveUnreachable),
+        SiteStatus::Passed => None,
+    };
+    let status = |comparison: &Comparison| comparison.differences.first().map(|change| change.status);
+    let changed = site.comparisons.iter().filter(|comparison| job == Job::Check && !comparison.differences.is_empty());
+    let changed = changed.min_by_key(|comparison| Reverse((status(comparison), comparison.newly_blocked().rank())));
+    // A count of pages tells what a rule does, but not that a stylesheet or the whole site is lost.
+    let is_told_by_change = |check: Check| {
+        check != Check::SiteBlocked && (check.has(CheckFlag::Effect) || check.has(CheckFlag::Cause))
+    };
+    match (fault, changed) {
+        (Some(fault), Some(changed)) if is_told_by_change(fault.check) && status(changed) > Some(Status::Declared) => {
+            of_diff(changed, name)
+        }
+        (Some(fault), _) => sentence(&fault.message),
+        (None, Some(changed)) => of_diff(changed, name),
+        (None, None) if site.is_unread => "The file could not be read.".into(),
+        (None, None) if site.comparisons.is_empty() => {
+            "No error was found, but the file was not compared with another version.".into()
+        }
+        (None, None) if !site.comparisons.iter().all(Comparison::is_proved_equal) => {
+            "The served file behaves differently.".into()
+        }
+        (None, None) if job == Job::Verify => "The served file behaves as it should.".into(),
+        (None, None) => "No crawler gains or loses a URL.".into(),
+    }
+}
+
+/// What all the changes of a comparison come to.
+pub fn of_diff(comparison: &Comparison, name: Naming) -> String {
+    let rows = comparison.change_rows();
+    // Pages counted for a minor crawler must not hide that a search engine loses URLs.
+    let leads = |impact: &Impact| {
+        rows.first().is_none_or(|row| row.crawlers[0].prominence() >= impact.crawler.prominence())
+    };
+    if let Some(impact) = changes::impact(comparison).filter(|_| comparison.impact.as_ref().is_some_and(leads)) {
+        return impact;
+    }
+    let mut parts = Vec::new();
+    for now in [Verdict::Blocked, Verdict::Allowed] {
+        let alike: Vec<&ChangeRow<'_>> = rows.iter().filter(|row| row.verdict == now).collect();
+        let Some(first) = alike.iter().min_by_key(|row| row.crawlers[0].prominence()) else { continue };
+        let more = (alike.len() > 1).then(|| format!(" (and {})", count(alike.len() - 1, "more change")));
+        parts.push(of_change(first.change, &name(&first.crawlers)) + &more.unwrap_or_default());
+    }
+    match comparison.differences.first() {
+        _ if !parts.is_empty() => format!("This {}.", parts.join(", and ")),
+        Some(change) => format!("{}.", of_change(change, &name(&change.crawlers))),
+        None if comparison.is_proved_equal() => "No URL is newly blocked or allowed.".into(),
+        None => "Whether anything changes could not be decided.".into(),
+    }
+}
+
+/// ``blocks everything under `/cart/` for Googlebot``.
+pub fn of_change(change: &Difference, whom: &str) -> String {
+    match &change.effect {
+        Effect::Verdict(now) => format!("{} {} for {whom}", phrases::verb(*now), phrases::urls(change)),
+        Effect::Preference(shift) => phrases::preference(change, shift),
+    }
+}
+
+/// A message as a sentence. A file, a URL or a crawler at its start keeps its spelling.
+pub fn sentence(message: &str) -> String {
+    let first = message.split(' ').next().unwrap_or_default();
+    let is_word = first.bytes().all(|byte| byte.is_ascii_lowercase()) && !first.ends_with("bot");
+    let mut sentence = format!("{}.", message.trim_suffix('.'));
+    if is_word {
+        sentence[..1].make_ascii_uppercase();
+    }
+    sentence
+}
