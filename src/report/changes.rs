@@ -147,8 +147,8 @@ pub fn cost(comparison: &Comparison, row: &ChangeRow<'_>) -> Option<String> {
 
 /// The URLs of a row, with a made-up one where their description leaves the reader guessing.
 pub fn urls(row: &ChangeRow<'_>) -> String {
-    let example =
-        phrases::needs_example(row.change).then(|| format!(", as {} would", code(&row.change.example)));
+    let example = phrases::needs_example(row.change)
+        .then(|| format!(" (such as {}, if the site has it)", code(&row.change.example)));
     phrases::urls(row.change) + &example.unwrap_or_default()
 }
 

@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::story::SiteStories;
+use super::story::{SiteStories, Story};
 use super::{Job, SiteStatus, changes};
 use crate::checks::phrases;
 use crate::common::words::count;
 use crate::finding::{Check, CheckFlag};
-use crate::gate::{ChangeRow, Comparison, Difference, Effect, Impact, Status};
+use crate::gate::{ChangeRow, Comparison, Difference, Effect, Impact};
 use crate::robots::Verdict;
 use crate::robots::crawlers::CrawlerList;
 
@@ -16,36 +16,42 @@ pub type Naming = fn(&CrawlerList) -> String;
 
 /// What the costliest change does, unless something worse is wrong.
 pub fn of_site(told: &SiteStories<'_>, job: Job, name: Naming) -> String {
-    let site = told.site;
-    let mut stories = told.stories.iter().map(|story| &*story.diagnostic);
+    let (site, mut stories) = (told.site, told.stories.iter());
     let fault = match told.status {
-        SiteStatus::Failed => stories.find(|story| story.check != Check::LiveUnreachable),
-        SiteStatus::Unreachable => stories.find(|story| story.check == Check::LiveUnreachable),
+        SiteStatus::Failed => stories.find(|story| story.diagnostic.check != Check::LiveUnreachable),
+        SiteStatus::Unreachable => stories.find(|story| story.diagnostic.check == Check::LiveUnreachable),
         SiteStatus::Passed => None,
     };
-    let status = |comparison: &Comparison| comparison.differences.first().map(|change| change.status);
-    let changed = site.comparisons.iter().filter(|comparison| job == Job::Check && !comparison.differences.is_empty());
-    let changed = changed.min_by_key(|comparison| Reverse((status(comparison), comparison.newly_blocked().rank())));
-    // A count of pages tells what a rule does, but not that a stylesheet or the whole site is lost.
-    let is_told_by_change = |check: Check| {
-        check != Check::SiteBlocked && (check.has(CheckFlag::Effect) || check.has(CheckFlag::Cause))
-    };
+    let changed =
+        site.changes().iter().filter(|comparison| job == Job::Check && !comparison.differences.is_empty());
+    let changed = changed.min_by_key(|comparison| {
+        Reverse((comparison.differences[0].status, comparison.newly_blocked().rank()))
+    });
     match (fault, changed) {
-        (Some(fault), Some(changed)) if is_told_by_change(fault.check) && status(changed) > Some(Status::Declared) => {
-            of_diff(changed, name)
-        }
-        (Some(fault), _) => sentence(&fault.message),
+        (Some(fault), Some(changed)) if is_about_change(fault) => of_diff(changed, name),
+        (Some(fault), _) => sentence(&fault.diagnostic.message),
         (None, Some(changed)) => of_diff(changed, name),
         (None, None) if site.is_unread => "The file could not be read.".into(),
-        (None, None) if site.comparisons.is_empty() => {
-            "No error was found, but the file was not compared with another version.".into()
+        (None, None) if site.changes().is_empty() => {
+            "No errors, but there is no earlier version to compare with.".into()
         }
-        (None, None) if !site.comparisons.iter().all(Comparison::is_proved_equal) => {
+        (None, None) if !site.changes().iter().all(Comparison::is_proved_equal) => {
             "The served file behaves differently.".into()
         }
         (None, None) if job == Job::Verify => "The served file behaves as it should.".into(),
         (None, None) => "No crawler gains or loses a URL.".into(),
     }
+}
+
+/// A count of pages tells what a change does, but not that a stylesheet or the whole site is lost.
+fn is_about_change(story: &Story<'_>) -> bool {
+    let worst = story.diagnostic.check;
+    worst != Check::SiteBlocked
+        && !worst.has(CheckFlag::HarmsPages)
+        && story
+            .findings
+            .iter()
+            .any(|found| matches!(found.check, Check::UndeclaredChange | Check::SnapshotStale))
 }
 
 /// What all the changes of a comparison come to.
@@ -55,19 +61,24 @@ pub fn of_diff(comparison: &Comparison, name: Naming) -> String {
     let leads = |impact: &Impact| {
         rows.first().is_none_or(|row| row.crawlers[0].prominence() >= impact.crawler.prominence())
     };
-    if let Some(impact) = changes::impact(comparison).filter(|_| comparison.impact.as_ref().is_some_and(leads)) {
+    if let Some(impact) =
+        changes::impact(comparison).filter(|_| comparison.impact.as_ref().is_some_and(leads))
+    {
         return impact;
     }
     let mut parts = Vec::new();
+    let mut named = None;
     for now in [Verdict::Blocked, Verdict::Allowed] {
         let alike: Vec<&ChangeRow<'_>> = rows.iter().filter(|row| row.verdict == now).collect();
         let Some(first) = alike.iter().min_by_key(|row| row.crawlers[0].prominence()) else { continue };
+        let is_named = named.replace(&first.crawlers) == Some(&first.crawlers);
+        let whom = if is_named { "them".into() } else { name(&first.crawlers) };
         let more = (alike.len() > 1).then(|| format!(" (and {})", count(alike.len() - 1, "more change")));
-        parts.push(of_change(first.change, &name(&first.crawlers)) + &more.unwrap_or_default());
+        parts.push(of_change(first.change, &whom) + &more.unwrap_or_default());
     }
-    match comparison.differences.first() {
+    match changes::preferences(comparison).first() {
         _ if !parts.is_empty() => format!("This {}.", parts.join(", and ")),
-        Some(change) => format!("{}.", of_change(change, &name(&change.crawlers))),
+        Some(preference) => format!("The terms of use change: {preference}."),
         None if comparison.is_proved_equal() => "No URL is newly blocked or allowed.".into(),
         None => "Whether anything changes could not be decided.".into(),
     }

@@ -55,6 +55,8 @@ pub struct Checked {
     pub entries: usize,
     pub pages: usize,
     pub comparisons: Vec<Comparison>,
+    /// Where there is no baseline, how the file differs from its snapshot.
+    pub since_snapshot: Option<Comparison>,
     /// The URLs that `--offline` left out.
     pub skipped: Vec<String>,
     pub diagnostics: Vec<Diagnostic>,
@@ -104,12 +106,21 @@ impl Checked {
         )
     }
 
+    /// What people are shown as the change.
+    fn changes(&self) -> &[Comparison] {
+        if self.comparisons.is_empty() { self.since_snapshot.as_slice() } else { &self.comparisons }
+    }
+
     fn has(&self, check: Check) -> bool {
         self.diagnostics.iter().any(|found| found.check == check)
     }
 
     fn status(&self, fail_on: Level) -> SiteStatus {
-        if self.diagnostics.iter().any(|found| found.level >= fail_on && found.check != Check::LiveUnreachable) {
+        if self
+            .diagnostics
+            .iter()
+            .any(|found| found.level >= fail_on && found.check != Check::LiveUnreachable)
+        {
             SiteStatus::Failed
         } else if self.is_unread || self.has(Check::LiveUnreachable) {
             SiteStatus::Unreachable

@@ -44,7 +44,8 @@ impl SiteStories<'_> {
 
     /// Points to the errors and warnings that are told under another site.
     pub fn repeats(&self) -> Option<String> {
-        let shared = self.stories.iter().filter(|story| story.is_repeat && story.diagnostic.level > Level::Note);
+        let shared =
+            self.stories.iter().filter(|story| story.is_repeat && story.diagnostic.level > Level::Note);
         let total = shared.count();
         (total > 0).then(|| format!("It shares {} with a site above.", count(total, "finding")))
     }
@@ -52,7 +53,8 @@ impl SiteStories<'_> {
 
 /// The worst site first, and sites that are alike by name.
 pub fn by_site(report: &Report, options: TextOptions) -> Vec<SiteStories<'_>> {
-    let mut sites: Vec<SiteStories<'_>> = report.sites.iter().map(|site| tell(site, report.fail_on, options)).collect();
+    let mut sites: Vec<SiteStories<'_>> =
+        report.sites.iter().map(|site| tell(site, report.fail_on, options)).collect();
     if sites.len() == 1 {
         return sites;
     }
@@ -63,8 +65,9 @@ pub fn by_site(report: &Report, options: TextOptions) -> Vec<SiteStories<'_>> {
         told.name += &format!(" ({})", file.name);
     }
     sites.sort_by_cached_key(|told| {
-        let worst = told.stories.first().map(|story| &story.diagnostic).filter(|worst| worst.level > Level::Note);
-        let is_unchanged = told.site.comparisons.iter().all(|comparison| comparison.is_proved_equal());
+        let worst =
+            told.stories.first().map(|story| &story.diagnostic).filter(|worst| worst.level > Level::Note);
+        let is_unchanged = told.site.changes().iter().all(|comparison| comparison.is_proved_equal());
         (told.status, worst.is_none(), worst.map(|worst| worst.order()), is_unchanged, told.name.clone())
     });
     let mut seen = HashSet::default();
@@ -76,7 +79,8 @@ pub fn by_site(report: &Report, options: TextOptions) -> Vec<SiteStories<'_>> {
 
 /// The stories of all sites, each once, the worst first.
 pub fn told<'a>(sites: &'a [SiteStories<'_>]) -> Vec<SiteFinding<'a>> {
-    let of_site = |told: &'a SiteStories<'_>| told.own().map(|diagnostic| SiteFinding { diagnostic, site: told.site });
+    let of_site =
+        |told: &'a SiteStories<'_>| told.own().map(|diagnostic| SiteFinding { diagnostic, site: told.site });
     let mut all: Vec<SiteFinding<'a>> = sites.iter().flat_map(of_site).collect();
     all.sort_by_key(|found| found.diagnostic.order());
     all
@@ -113,6 +117,8 @@ fn tell(site: &Checked, fail_on: Level, options: TextOptions) -> SiteStories<'_>
 fn joined(lead: &Diagnostic, others: &[&Diagnostic], options: TextOptions) -> Diagnostic {
     let mut story = lead.clone();
     story.cost = others.iter().map(|other| other.cost.clone()).fold(story.cost, Option::max);
+    // Its message counts the pages already.
+    story.cost.take_if(|cost| lead.check == Check::KnownUrlBlocked && cost.clicks == 0 && cost.requests == 0);
     // One entry can meet several rules, and then only a URL tells its failures apart.
     let (same_entry, mut others): (Vec<&Diagnostic>, Vec<&Diagnostic>) =
         others.iter().partition(|other| other.entry.is_some() && other.entry == lead.entry);

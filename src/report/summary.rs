@@ -15,8 +15,11 @@ pub fn total(findings: &[SiteFinding<'_>], level: Level) -> usize {
 /// `2 errors and 1 note`.
 pub fn tally(levels: impl Iterator<Item = Level> + Clone) -> String {
     let totals = Level::ALL.map(|level| (levels.clone().filter(|&other| other == level).count(), level));
-    let parts: Vec<String> =
-        totals.iter().filter(|(total, _)| *total > 0).map(|&(total, level)| count(total, level.name())).collect();
+    let parts: Vec<String> = totals
+        .iter()
+        .filter(|(total, _)| *total > 0)
+        .map(|&(total, level)| count(total, level.name()))
+        .collect();
     if parts.is_empty() { "no findings".into() } else { list(&parts, parts.len()) }
 }
 
@@ -66,10 +69,16 @@ pub fn scope(report: &Report) -> String {
         );
     }
     let sum = |measure: fn(&Checked) -> usize| report.sites.iter().map(measure).sum();
-    let against = count(
-        sum(|site| site.comparisons.len()),
-        if report.job == Job::Verify { "served file" } else { "baseline" },
-    );
+    let others = [
+        (
+            sum(|site| site.comparisons.len()),
+            if report.job == Job::Verify { "served file" } else { "baseline" },
+        ),
+        (sum(|site| site.since_snapshot.iter().len()), "snapshot"),
+    ];
+    let counted: Vec<String> =
+        others.iter().filter(|(total, _)| *total > 0).map(|&(total, noun)| count(total, noun)).collect();
+    let against = if counted.is_empty() { format!("no {}", others[0].1) } else { list(&counted, 2) };
     let skipped = Some(sum(|site| site.skipped.len())).filter(|&skipped| skipped > 0);
     let offline = skipped
         .map_or_else(String::new, |skipped| format!(" (offline, so {} skipped)", count(skipped, "URL")));
@@ -96,6 +105,7 @@ fn site_scope(site: &Checked, job: Job) -> String {
     let against = match others.collect::<Vec<_>>() {
         names if !names.is_empty() => list(&names, 4),
         _ if job == Job::Verify => "no served file".into(),
+        _ if site.since_snapshot.is_some() => "only its snapshot".into(),
         _ => "no baseline".into(),
     };
     let offline = if site.skipped.is_empty() {
@@ -103,9 +113,5 @@ fn site_scope(site: &Checked, job: Job) -> String {
     } else {
         format!(" (offline, so {} skipped)", list(&site.skipped, 3))
     };
-    format!(
-        "{} with {}, against {against}{offline}",
-        site.file_name(),
-        list(&with, 2)
-    )
+    format!("{} with {}, against {against}{offline}", site.file_name(), list(&with, 2))
 }

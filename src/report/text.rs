@@ -41,7 +41,7 @@ pub fn annotated(report: &Report, options: TextOptions) -> String {
     for told in &sites {
         let mut body = stories(told, options);
         body.extend(told.repeats().map(|repeats| repeats + "\n"));
-        body.extend(told.site.comparisons.iter().map(|comparison| outcome(comparison, options)));
+        body.extend(told.site.changes().iter().map(|comparison| outcome(comparison, options)));
         if sites.len() == 1 {
             text += &body;
         } else if !body.is_empty() {
@@ -78,9 +78,10 @@ fn site_rows(sites: &[SiteStories<'_>], job: Job, options: TextOptions) -> Strin
 }
 
 fn change_count(told: &SiteStories<'_>, job: Job) -> String {
-    let comparisons = &told.site.comparisons;
+    let comparisons = told.site.changes();
     let noun = if job == Job::Verify { "difference" } else { "change" };
-    let changes = |comparison: &Comparison| comparison.change_rows().len() + comparison.preference_changes().count();
+    let changes =
+        |comparison: &Comparison| comparison.change_rows().len() + comparison.preference_changes().count();
     match comparisons.iter().map(changes).max() {
         None => "not compared".into(),
         Some(0) if comparisons.iter().all(Comparison::is_proved_equal) => format!("no {noun}"),
@@ -157,7 +158,10 @@ fn proofs(report: &Report, options: TextOptions) -> String {
     if equal.len() > options.most(MOST_PROOFS) {
         return options.wrap(&changes::proofs(&equal), 0) + "\n";
     }
-    equal.iter().map(|comparison| options.wrap(&changes::proof(comparison, "every crawler"), 0) + "\n").collect()
+    equal
+        .iter()
+        .map(|comparison| options.wrap(&changes::proof(comparison, "every crawler"), 0) + "\n")
+        .collect()
 }
 
 pub fn remarks(report: &Report, options: TextOptions) -> String {

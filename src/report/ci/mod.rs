@@ -42,7 +42,7 @@ impl Report {
             Format::Gitlab => gitlab::render(&self.findings()),
             Format::Junit => junit::render(self),
             Format::Markdown => markdown::check(self, options),
-            Format::Html => html::check(self, options),
+            Format::Html => html::check(self),
         }
     }
 }

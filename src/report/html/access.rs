@@ -63,29 +63,35 @@ impl Admission {
     }
 }
 
-pub fn of(file: &Arc<File>) -> Markup {
+/// `name` is that of the generated file, where `file` is its snapshot.
+pub fn of(file: &Arc<File>, name: &str) -> Markup {
     let (robots, prover) = (Robots::new(file.clone()), Prover::default());
     let Ok(scope) = CrawlerScope::of(&[&robots], []) else { return html! {} };
     let mut all: Vec<(&Crawler, Admission)> = Vec::new();
     for class in scope.classes(|crawler| robots.policy_key(crawler)) {
         let admission = Admission::of(&robots.policy(class[0]), &prover).unwrap_or(Admission::Undecided);
-        all.extend(class.into_iter().filter(|crawler| crawler.token() != POLICY_TOKEN).map(|crawler| (crawler, admission)));
+        all.extend(
+            class
+                .into_iter()
+                .filter(|crawler| crawler.token() != POLICY_TOKEN)
+                .map(|crawler| (crawler, admission)),
+        );
     }
     all.sort_by_key(|(crawler, _)| (crawler.token() != STAR, crawler.prominence()));
     html! {
         section {
             h2 { "Who may crawl" }
-            p.aside { "As " (safe::line(&file.name)) " has it. The file is a request, and not every crawler obeys." }
+            p.aside { "As " (safe::line(name)) " has it. The file is a request, and not every crawler obeys." }
             ul.card {
                 @for (purpose, heading, job) in PURPOSES {
                     @let own = all.iter().filter(|(crawler, _)| crawler.purpose() == purpose);
                     li.purpose {
-                        p { b { (heading) } span.aside { (job) } }
+                        p { b { (heading) } " " span.aside { (job) } }
                         div {
                             @let groups = grouping::by_key(own, |(_, admission)| *admission);
                             @for alike in &groups {
                                 @let crawlers: Vec<&Crawler> = alike.iter().map(|(crawler, _)| *crawler).collect();
-                                p { (alike[0].1.label()) span.aside { (safe::line(&names(&crawlers, groups.len() == 1))) } }
+                                (group(&crawlers, alike[0].1, groups.len() == 1))
                             }
                         }
                     }
@@ -95,11 +101,35 @@ pub fn of(file: &Arc<File>) -> Markup {
     }
 }
 
+fn group(crawlers: &[&Crawler], admission: Admission, is_everyone: bool) -> Markup {
+    let is_unbound = |crawler: &&&Crawler| {
+        crawler.facts().and_then(|facts| facts.obeys).is_some_and(|obeys| obeys != "yes")
+    };
+    let unbound: Vec<&&Crawler> = crawlers.iter().filter(is_unbound).collect();
+    html! {
+        p {
+            (admission.label()) " "
+            span.aside {
+                (safe::line(&names(crawlers, is_everyone)))
+                @if admission == Admission::Nothing && !unbound.is_empty() {
+                    ". " (list(&unbound, MOST_NAMED)) " may come anyway."
+                }
+            }
+        }
+    }
+}
+
+/// A whole purpose goes by its operators, which are better known than their crawlers.
 fn names(crawlers: &[&Crawler], is_everyone: bool) -> String {
-    match crawlers {
-        [star, ..] if star.token() == STAR => "Any crawler that has no rules of its own".into(),
-        [first, second, _, ..] if is_everyone => format!("All {}, such as {first} and {second}", number(crawlers.len())),
-        _ => list(crawlers, MOST_NAMED),
+    let operators =
+        grouping::by_key(crawlers.iter().filter_map(|crawler| crawler.facts()?.operator), |name| *name);
+    let operators: Vec<&str> = operators.iter().map(|alike| alike[0]).collect();
+    if crawlers[0].token() == STAR {
+        "Any crawler that has no rules of its own".into()
+    } else if is_everyone && operators.len() > 1 {
+        format!("All {}, from {}", number(crawlers.len()), list(&operators, MOST_NAMED))
+    } else {
+        list(crawlers, MOST_NAMED)
     }
 }
 

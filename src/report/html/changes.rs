@@ -18,9 +18,13 @@ pub fn of(comparison: &Comparison, job: Option<Job>, whom: &str) -> Markup {
     let rows = comparison.change_rows();
     let preferences: Vec<_> = comparison.preference_changes().collect();
     let edits = &comparison.other_edits;
-    let left_out: usize = [rows.len(), preferences.len(), edits.len()].iter().map(|all| all.saturating_sub(MOST_ROWS)).sum();
+    let left_out: usize =
+        [rows.len(), preferences.len(), edits.len()].iter().map(|all| all.saturating_sub(MOST_ROWS)).sum();
     html! {
-        p.aside { "From " (safe::line(&comparison.old.name)) " to " (safe::line(&comparison.new.name)) }
+        p.aside {
+            @if job == Some(Job::Verify) { (safe::line(&comparison.new.name)) ", compared with " } @else { "Compared with " }
+            (safe::line(&comparison.old.name))
+        }
         ul.card {
             @if comparison.is_proved_equal() {
                 li.change {

@@ -17,7 +17,8 @@ const MOST_POINTS: usize = 8;
 const MOST_LINES: usize = 12;
 
 pub fn of(stories: &[Story<'_>]) -> Markup {
-    let (faults, notes) = stories.split_at(stories.partition_point(|story| story.diagnostic.level > Level::Note));
+    let (faults, notes) =
+        stories.split_at(stories.partition_point(|story| story.diagnostic.level > Level::Note));
     html! {
         @if !stories.is_empty() {
             section {
@@ -48,7 +49,8 @@ fn card(Story { diagnostic: story, findings, .. }: &Story<'_>) -> Markup {
         Level::Warning => (Tone::Doubt, "Warning"),
         Level::Note => (Tone::Plain, "Note"),
     };
-    let mut points = Vec::from_iter(story.reason.as_ref().map(|reason| format!("the reason on record: {reason}")));
+    let mut points =
+        Vec::from_iter(story.reason.as_ref().map(|reason| format!("the reason on record: {reason}")));
     points.extend(story.cost.as_ref().map(|cost| format!("this {}", cost.sentence)));
     points.extend(findings[0].notes.iter().cloned());
     points.extend(findings[1..].iter().map(|other| other.message.clone()));
@@ -96,9 +98,12 @@ struct Excerpt<'a> {
 }
 
 fn lines(story: &Diagnostic) -> Markup {
-    let labels = story.labels.iter().map(|label| Excerpt { place: &label.place, remark: &label.text, is_main: false });
+    let labels =
+        story.labels.iter().map(|label| Excerpt { place: &label.place, remark: &label.text, is_main: false });
     let all = [Excerpt { place: &story.place, remark: &story.mark, is_main: true }].into_iter().chain(labels);
-    let mut files = grouping::by_key(all.filter(|line| line.place.span.is_some()).take(MOST_LINES), |line| &line.place.file.name);
+    let mut files = grouping::by_key(all.filter(|line| line.place.span.is_some()).take(MOST_LINES), |line| {
+        &line.place.file.name
+    });
     for lines in &mut files {
         lines.sort_by_key(|line| line.place.line());
         lines.dedup_by_key(|line| line.place.line());

@@ -19,9 +19,9 @@ use crate::finding::{Check, Level};
 use crate::gate::Comparison;
 use words::{Tone, badge, prose};
 
-pub(super) fn check(report: &Report, options: TextOptions) -> String {
+pub(super) fn check(report: &Report) -> String {
     // Whoever is sent this has not seen the old warnings.
-    let sites = story::by_site(report, TextOptions { is_verbose: true, ..options });
+    let sites = story::by_site(report, TextOptions { is_verbose: true, ..TextOptions::default() });
     let scope = html! {
         p { (prose(&summary::scope(report))) "." }
         @for remark in &report.asides.remarks { p { (prose(&headline::sentence(remark))) } }
@@ -50,7 +50,7 @@ pub fn diff(comparison: &Comparison, whom: &str) -> String {
             p.lead { (prose(&headline::of_diff(comparison, words::crawlers))) }
         }
         section { h2 { "What changed" } (changes::of(comparison, None, whom)) }
-        (access::of(&comparison.new))
+        (access::of(&comparison.new, &comparison.new.name))
     };
     page(&comparison.new.name, body, html! { p { "Compared for " (safe::line(whom)) "." } })
 }
@@ -88,8 +88,8 @@ fn page(title: &str, body: Markup, scope: Markup) -> String {
 }
 
 fn many(sites: &[SiteStories<'_>], job: Job) -> Markup {
-    let heading = |at: usize| html! { h2.name id={ "site-" (at) } { (safe::line(&sites[at].name)) } };
-    let whole = |at: usize| html! { article { (verdict(&sites[at], job, heading(at))) (parts(&sites[at], job)) } };
+    let heading = |at: usize| html! { h2.name { (safe::line(&sites[at].name)) } };
+    let whole = |at: usize| html! { article id={ "site-" (at) } { (verdict(&sites[at], job, heading(at))) (parts(&sites[at], job)) } };
     let first_passed = sites.partition_point(|told| told.status != SiteStatus::Passed);
     html! {
         header.verdict.(tone(&sites[0]).class()) {
@@ -131,7 +131,8 @@ fn label(told: &SiteStories<'_>, job: Job) -> &'static str {
     match told.status {
         _ if job == Job::Refused => "Not checked",
         SiteStatus::Failed => "Failed",
-        SiteStatus::Unreachable => "Not checked",
+        SiteStatus::Unreachable if files_in_force(told.site, job).is_empty() => "Not checked",
+        SiteStatus::Unreachable => "Partly checked",
         SiteStatus::Passed => "Passed",
     }
 }
@@ -159,13 +160,15 @@ fn verdict(told: &SiteStories<'_>, job: Job, heading: Markup) -> Markup {
 fn parts(told: &SiteStories<'_>, job: Job) -> Markup {
     let site = told.site;
     html! {
-        @if !site.comparisons.is_empty() {
+        @if !site.changes().is_empty() {
             section {
                 h2 { @if job == Job::Verify { "How the served file differs" } @else { "What changed" } }
-                @for comparison in &site.comparisons { (changes::of(comparison, Some(job), "every crawler")) }
+                @for comparison in site.changes() { (changes::of(comparison, Some(job), "every crawler")) }
             }
         }
-        @for file in files_in_force(site, job) { (access::of(file)) }
+        @for file in files_in_force(site, job) {
+            (access::of(file, if Arc::ptr_eq(file, &site.file) { site.file_name() } else { &file.name }))
+        }
         (findings::of(&told.stories))
     }
 }
@@ -176,9 +179,13 @@ fn files_in_force(site: &Checked, job: Job) -> Vec<&Arc<File>> {
     let mut files = match job {
         Job::Verify => compared.map(|comparison| &comparison.new).collect(),
         Job::Refused => Vec::new(),
-        _ if site.is_unread || site.has(Check::LiveUnreachable) || site.has(Check::UnrenderedTemplate) => Vec::new(),
+        _ if site.is_unread || site.has(Check::UnrenderedTemplate) => Vec::new(),
         Job::Check => {
-            vec![compared.find(|comparison| comparison.shares_section).map_or(&site.file, |shared| &shared.new)]
+            vec![
+                compared
+                    .find(|comparison| comparison.shares_section)
+                    .map_or(&site.file, |shared| &shared.new),
+            ]
         }
     };
     files.dedup_by_key(|file| &file.bytes);

@@ -22,7 +22,8 @@ const MOST_LINES_IN_BRIEF: usize = 4;
 
 pub(super) fn check(report: &Report, options: TextOptions) -> String {
     let sites = story::by_site(report, options);
-    let (mut page, gate) = (Page::default(), if report.job == Job::Check { Gate::Judged } else { Gate::None });
+    let (mut page, gate) =
+        (Page::default(), if report.job == Job::Check { Gate::Judged } else { Gate::None });
     let headline = match &sites[..] {
         [] => "No site is changed.".into(),
         [told] => headline::of_site(told, report.job, CrawlerList::to_string),
@@ -34,13 +35,14 @@ pub(super) fn check(report: &Report, options: TextOptions) -> String {
         eventful(told).for_each(|comparison| tables::add(&mut page, comparison, gate, "every crawler"));
         totals(&mut page, report, &sites);
         list(&mut page, told, "####");
-        told.site.comparisons.iter().for_each(|comparison| folded_diff(&mut page, comparison));
+        told.site.changes().iter().for_each(|comparison| folded_diff(&mut page, comparison));
         return page.finish();
     }
     site_table(&mut page, &sites, report.job);
     totals(&mut page, report, &sites);
     let has_news = |told: &&SiteStories<'_>| {
-        eventful(told).next().is_some() || told.stories.iter().any(|story| story.diagnostic.level > Level::Note)
+        eventful(told).next().is_some()
+            || told.stories.iter().any(|story| story.diagnostic.level > Level::Note)
     };
     let news: Vec<&SiteStories<'_>> = sites.iter().filter(has_news).collect();
     for told in &news {
@@ -83,7 +85,7 @@ fn is_quiet(comparison: &Comparison) -> bool {
 }
 
 fn eventful<'a>(told: &SiteStories<'a>) -> impl Iterator<Item = &'a Comparison> {
-    told.site.comparisons.iter().filter(|comparison| !is_quiet(comparison))
+    told.site.changes().iter().filter(|comparison| !is_quiet(comparison))
 }
 
 fn site_table(page: &mut Page, sites: &[SiteStories<'_>], job: Job) {
@@ -119,7 +121,8 @@ fn totals(page: &mut Page, report: &Report, sites: &[SiteStories<'_>]) {
     let mut paragraphs = Vec::from_iter(proof.as_deref().map(escape::message));
     paragraphs.push(format!("**robotslint {verdict}: {tally}.** {scope}."));
     paragraphs.extend(story::folded(sites));
-    paragraphs.extend(report.asides.remarks.iter().map(|remark| format!("Note: {}.", escape::message(remark))));
+    paragraphs
+        .extend(report.asides.remarks.iter().map(|remark| format!("Note: {}.", escape::message(remark))));
     for paragraph in paragraphs {
         page.add(FINDINGS_END, &format!("\n{paragraph}\n"));
     }
@@ -139,7 +142,8 @@ fn brief(page: &mut Page, told: &SiteStories<'_>) {
         lines.extend(comparison.other_edits.iter().map(|edit| changes::other_edit(edit, escape::code)));
     }
     if lines.len() > MOST_LINES_IN_BRIEF + 1 {
-        let more = format!("… and {} more, which `--verbose` shows", number(lines.len() - MOST_LINES_IN_BRIEF));
+        let more =
+            format!("… and {} more, which `--verbose` shows", number(lines.len() - MOST_LINES_IN_BRIEF));
         lines.splice(MOST_LINES_IN_BRIEF.., [more]);
     }
     page.add(PAGE_END, &lines.iter().map(|line| format!("- {line}\n")).collect::<String>());

@@ -2,7 +2,7 @@
 
 use super::escape;
 use super::page::{CHANGES_END, Page, Table};
-use crate::common::words::{count, number, percent};
+use crate::common::words::{number, percent};
 use crate::gate::{ChangeRow, Comparison, Cost, Section, Status};
 use crate::report::changes;
 
@@ -95,7 +95,7 @@ fn bar(part: usize, whole: usize) -> String {
 fn change_row(table: &Table<6>, comparison: &Comparison, row: &ChangeRow<'_>) -> String {
     let status = match row.change.status {
         Status::Declared => "yes",
-        Status::Drift => "no, live drift",
+        Status::Drift => "no, edited on the server",
         Status::Undeclared => "**no**",
     };
     table.row([
