@@ -130,3 +130,16 @@ fn a_mistake_in_the_expectations_reaches_machine_formats() {
     site.write("robotslint.yaml", "rules: {}\n");
     site.run("--report json=robots.txt").exits(2).says("input of this run");
 }
+
+#[test]
+fn people_get_a_count_of_stories_and_programs_one_of_findings() {
+    let site = site();
+    for (format, opening) in [("text", "error["), ("github", "::error "), ("concise", ": error[")] {
+        let run = render(&site, &format!("--format {format}"));
+        let shown = run.stdout.matches(opening).count();
+        run.says(&format!(": {shown} errors"));
+    }
+    let stories = render(&site, "--format github").stdout.matches("::error ").count();
+    render(&site, "--format markdown").says(&format!("robotslint failed: {stories} errors"));
+    assert!(render(&site, "--format json").json()["summary"]["errors"].as_u64().unwrap() > stories as u64);
+}
