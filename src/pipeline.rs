@@ -9,10 +9,10 @@ use crate::checks::{self, Options, causes, expectations};
 use crate::config::Config;
 use crate::edit::cures::{self, Shown};
 use crate::finding::Diagnostic;
-use crate::gate::{self, Comparison};
+use crate::gate::{self, Comparison, Status};
 use crate::report::Checked;
-use crate::robots::{Robots, TooComplex};
-use crate::site::{Baselines, Evidence, PairKind, Site};
+use crate::robots::{CrawlerScope, Robots, TooComplex};
+use crate::site::{Baselines, Evidence, Pair, PairKind, Site};
 
 /// Changes, expectations and hazards. `findings` are those that the caller met on its way to the files.
 pub fn check(
@@ -30,14 +30,25 @@ pub fn check(
     Checked {
         pages: evidence.urls.pages().count(),
         comparisons: worth_showing(site, judgement.comparisons),
+        since_snapshot: since_snapshot(site, evidence),
         diagnostics,
         ..Checked::of(site.config, &site.robots)
     }
 }
 
+/// With no baseline, as when a hosted site is watched, the snapshot is what shows a change and its cost.
+fn since_snapshot(site: &Site<'_>, evidence: &Evidence) -> Option<Comparison> {
+    let snapshot = site.snapshot.as_ref().filter(|_| site.pairs.is_empty())?;
+    let scope = CrawlerScope::of(&[snapshot, &site.robots], site.config.token_names()).ok()?;
+    let mut comparison = gate::compare(&Pair::plain(snapshot.clone(), site.robots.clone()), &scope, evidence);
+    comparison.differences.iter_mut().for_each(|change| change.status = Status::Undeclared);
+    Some(comparison)
+}
+
 /// A site whose file could not be fetched has only that to report.
 pub fn unread(site: &Site<'_>, options: &Options, findings: Vec<Diagnostic>) -> Checked {
-    Checked { diagnostics: checks::finish(site, findings, options), ..Checked::of(site.config, &site.robots) }
+    let diagnostics = checks::finish(site, findings, options);
+    Checked { diagnostics, is_unread: true, ..Checked::of(site.config, &site.robots) }
 }
 
 /// Beside a live file, the base is shown for what it adds.

@@ -389,6 +389,7 @@ pub enum DiffFormat {
     Concise,
     Json,
     Markdown,
+    Html,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

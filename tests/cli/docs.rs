@@ -8,8 +8,12 @@ use crate::{OPEN, fenced};
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 fn pages() -> impl Iterator<Item = (PathBuf, String)> {
-    let docs = Path::new(ROOT).join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    docs.chain([Path::new(ROOT).join("README.md")])
+    let folders = ["docs", "docs/guides"]
+        .into_iter()
+        .flat_map(|folder| Path::new(ROOT).join(folder).read_dir().unwrap());
+    let docs = folders.map(|entry| entry.unwrap().path());
+    docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .chain([Path::new(ROOT).join("README.md")])
         .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
 }
 

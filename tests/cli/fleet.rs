@@ -176,3 +176,31 @@ fn mistakes_in_the_expectations_are_no_pass() {
     let site = Sandbox::with(&[("robots.txt", GOOD), ("robotslint.yaml", "expects: []\n")]);
     site.run("--format html").exits(2).says("Not checked").never_says("Who may crawl").never_says("Passed");
 }
+
+#[test]
+fn a_site_that_cannot_be_read_is_no_pass_though_the_run_is() {
+    let site = Sandbox::with(&[]);
+    let _server = watched(&site, response(403, &[], ""));
+    assert_eq!(statuses(&site, "check --allow-changes"), ["unreachable"]);
+    site.run("--allow-changes --format markdown").exits(0).never_says("✅");
+    site.write("a/robotslint.yaml", site.read("a/robotslint.yaml") + "rules: {live-unreachable: off}\n");
+    assert_eq!(statuses(&site, "check"), ["unreachable"]);
+    site.run("--format html").says("Not checked").never_says("Passed").never_says("Who may crawl");
+}
+
+#[test]
+fn a_watched_site_shows_what_changed_since_its_snapshot() {
+    let site = Sandbox::with(&[("urls.txt", "/\n/blog/a\n")]);
+    let _server = watched(&site, plain(format!("{GOOD}Disallow: /blog/\n")));
+    assert_in_order(
+        &words(&site, "check --urls urls.txt"),
+        &["Failed", "What changed", "Everything under /blog/", "Nobody has confirmed", "50% 1 of 2"],
+    );
+}
+
+#[test]
+fn a_diff_is_a_report_too() {
+    let site = Sandbox::with(&[("old.txt", GOOD), ("new.txt", CLOSED)]);
+    assert_in_order(&words(&site, "diff old.txt new.txt"), &["Changed", "blocks the whole site", "Shut out"]);
+    site.run("diff old.txt old.txt --format html").exits(0).says("proved for every possible URL");
+}

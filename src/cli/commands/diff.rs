@@ -13,7 +13,7 @@ use crate::cli::io::Source;
 use crate::cli::readers::{Origin, TrafficReading};
 use crate::cli::settings::Settings;
 use crate::cli::sites::{ConfigFile, Lookup, Tree};
-use crate::report::{changes, json, markdown};
+use crate::report::{changes, html, json, markdown};
 use crate::robots::CrawlerScope;
 use crate::robots::crawlers::STAR;
 use crate::site::pages::Pages;
@@ -60,6 +60,7 @@ pub fn run(cx: &Context, args: &DiffArgs) -> Result<Outcome> {
         DiffFormat::Concise => changes::concise(&comparison, &whom),
         DiffFormat::Json => json::diff(&comparison),
         DiffFormat::Markdown => markdown::diff(&comparison, &whom),
+        DiffFormat::Html => html::diff(&comparison, &whom),
     })?;
     let has_changes = !comparison.differences.is_empty();
     if let Some(undecided) = comparison.undecided.first().map(checks::changes::undecided) {
