@@ -3,6 +3,7 @@
 mod baselines;
 mod evidence;
 mod inventory;
+pub mod load;
 pub mod pages;
 mod requests;
 mod tally;

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::OPEN;
 use crate::support::Sandbox;
 
-const GOOGLEBOT: &str = "Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)";
+pub const GOOGLEBOT: &str = "Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)";
 const GPTBOT: &str = "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko); compatible; GPTBot/1.2";
 const FILTER: &str = "User-agent: *\nDisallow: /filter/\n";
 
@@ -15,11 +15,11 @@ fn line(url: &str, referrer: &str, agent: &str) -> String {
     )
 }
 
-fn crawl(agent: &str, urls: &str) -> String {
+pub fn crawl(agent: &str, urls: &str) -> String {
     urls.split(' ').map(|url| line(url, "-", agent)).collect()
 }
 
-fn visits(urls: &str) -> String {
+pub fn visits(urls: &str) -> String {
     urls.split(' ').map(|url| line(url, "https://www.google.com/", "Mozilla/5.0 Firefox/140.0")).collect()
 }
 
@@ -67,7 +67,7 @@ fn a_change_says_whose_requests_it_saves() {
         + &visits("/");
     let site = site(FILTER, "access.log", &log);
     let diff = |flags: &str| site.run(&format!("diff old.txt robots.txt --urls access.log{flags}")).exits(1);
-    diff("").says("saves 75% of Googlebot's requests, costs no clicks");
+    diff("").says("saves 75% of Googlebot's requests, costs no known clicks");
     assert_eq!(diff(" --crawler Googlebot --format json").json()["changes"][0]["requests"], 3);
     site.write("robots.txt", "User-agent: *\nDisallow: /tmp/\n");
     diff("").says("saves 60% of GPTBot's requests");
@@ -83,7 +83,7 @@ fn only_visits_from_search_make_pages() {
     site.run("check --against old.txt --urls access.log")
         .exits(1)
         .says("known-url-blocked")
-        .says("1 of 2 known pages, with 67% of clicks");
+        .says("1 of 2 known pages, such as `/filter/a`, with 67% of clicks");
 }
 
 #[test]

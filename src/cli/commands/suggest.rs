@@ -1,18 +1,98 @@
 //! `robotslint suggest`.
 
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+
+use super::evidence::Sources;
+use super::judge;
 use super::outcome::Outcome;
+use crate::cli::args::{PlainFormat, SiteArgs};
 use crate::cli::context::Context;
+use crate::cli::settings::Settings;
+use crate::cli::sites;
+use crate::config::Selector;
+use crate::edit::block::{self, Demand, Goal};
+use crate::report::suggestions::{self, Advice};
+use crate::robots::Verdict;
+use crate::site::Site;
+use crate::site::load::{CrawlerLoad, Suggestion};
 
 #[derive(Debug, clap::Args)]
-pub struct SuggestArgs {}
+#[command(after_help = "Example:\n  robotslint suggest --urls access.log --urls sitemap.xml")]
+pub struct SuggestArgs {
+    /// An access log, or known pages and clicks, besides the site's `urls`
+    #[arg(long, value_name = "FILE")]
+    urls: Vec<PathBuf>,
+    /// Fetch nothing
+    #[arg(long)]
+    offline: bool,
+    /// How to print the suggestions
+    #[arg(long, default_value = "text")]
+    format: PlainFormat,
+    #[command(flatten)]
+    sites: SiteArgs,
+}
 
 impl SuggestArgs {
     /// The arguments that may be URLs.
-    pub fn named(&self) -> Vec<std::path::PathBuf> {
-        Vec::new()
+    pub fn named(&self) -> Vec<PathBuf> {
+        self.urls.clone()
     }
 }
 
-pub fn run(_: &Context, _: &SuggestArgs) -> anyhow::Result<Outcome> {
-    anyhow::bail!("not written yet")
+pub fn run(cx: &Context, args: &SuggestArgs) -> Result<Outcome> {
+    let mut settings = Settings::new(&[], &args.sites)?;
+    settings.is_offline = args.offline;
+    let selection = sites::find(cx, &settings)?;
+    selection.ensure_any()?;
+    let [target] = &selection.sites[..] else {
+        bail!("found several sites\nhelp: name one with --config, or run this in its folder");
+    };
+    target.ensure_read()?;
+    let site = judge::site(target, target.config())?;
+
+    let mut sources = Sources::new(cx, &selection.tree, args.offline);
+    sources.counts_load = true;
+    sources.add_named(&args.urls, 1, false)?;
+    let known = sources.read(target, &site)?;
+    // A source that is missing here makes a cost look smaller than it is.
+    known.findings.iter().for_each(|finding| cx.console.warn(&finding.message));
+    sources.remarks().iter().for_each(|remark| cx.console.warn(remark));
+
+    let (urls, logged) = (&known.evidence.urls, &known.evidence.load);
+    let other_bots = Vec::from_iter(logged.other_bots.ranked());
+    let is_from_crawl = logged.requests == 0 && site.config.crawl.is_some() && !args.offline;
+    let load = if is_from_crawl { &CrawlerLoad::of_crawl(&site.robots, urls) } else { logged };
+    ensure!(
+        load.requests > 0 || !other_bots.is_empty(),
+        "found no request from a crawler\nhelp: give an access log with --urls, or set `crawl`"
+    );
+    let mut advice = Advice {
+        suggestions: Vec::new(),
+        requests: load.requests,
+        is_from_crawl,
+        known_pages: urls.pages().count(),
+        other_bots,
+        block_flags: settings.flags(),
+    };
+    for suggestion in load.suggestions(urls) {
+        match try_block(&site, &suggestion) {
+            Ok(()) => advice.suggestions.push(suggestion),
+            Err(why) => cx.console.note(&format!("left out {}: {why}", suggestion.group)),
+        }
+    }
+    cx.console.print(match args.format {
+        PlainFormat::Json => suggestions::json(&advice),
+        PlainFormat::Text | PlainFormat::Concise => suggestions::text(&advice, cx.console.options),
+    })?;
+    Ok(Outcome::Clean)
+}
+
+/// A command is printed only if it would work.
+fn try_block(site: &Site<'_>, suggestion: &Suggestion) -> Result<()> {
+    let demand = Demand::new(Verdict::Blocked, &suggestion.group.entries(), &[])?;
+    let crawlers = block::selected(&[Selector::All], &site.robots)?;
+    block::rewrite(site.robots.file(), &crawlers, &Goal::Verdict(Box::new(demand)))?;
+    Ok(())
 }

@@ -30,8 +30,8 @@ pub struct Share {
     pub requests: Requests,
 }
 
-fn shares(busiest: Busiest<Requests>) -> Vec<Share> {
-    busiest.ranked().map(|(name, requests)| Share { name, requests }).collect()
+fn shares(busiest: &Busiest<Requests>) -> Vec<Share> {
+    busiest.ranked().map(|(name, requests)| Share { name: name.to_owned(), requests }).collect()
 }
 
 #[derive(Debug)]
@@ -96,21 +96,21 @@ impl<'a> Tally<'a> {
         let activity = |Seen { crawler, requests, sections, .. }| CrawlerActivity {
             crawler,
             requests,
-            sections: shares(redacted(sections)),
+            sections: shares(&redacted(&sections)),
         };
         let mut crawlers: Vec<CrawlerActivity> = self.seen.into_values().map(activity).collect();
         crawlers.sort_by_cached_key(|one| {
             (Reverse(one.requests.all), one.crawler.prominence(), one.crawler.to_string())
         });
-        Activity { crawlers, other_bots: shares(self.other_bots) }
+        Activity { crawlers, other_bots: shares(&self.other_bots) }
     }
 }
 
 /// Sections that differ only in what is hidden become one.
-fn redacted(sections: Busiest<Requests>) -> Busiest<Requests> {
+fn redacted(sections: &Busiest<Requests>) -> Busiest<Requests> {
     let mut shown = Busiest::<Requests>::default();
     for (section, requests) in sections.ranked() {
-        let sum = shown.of(&LoggedUrl::new(&section).to_string());
+        let sum = shown.of(&LoggedUrl::new(section).to_string());
         sum.all += requests.all;
         sum.blocked += requests.blocked;
     }

@@ -90,7 +90,9 @@ fn write_path(path: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     Ok(())
 }
 
-fn is_parameter_name(name: &str) -> bool {
+/// Whether the text before a `=` is plainly a name, such as `sort` or `filter[size]`, and so may be shown.
+pub fn is_parameter_name(name: &str) -> bool {
+    let name = name.replace("%5B", "[").replace("%5D", "]");
     name.len() <= 32 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-[]".contains(&byte))
 }
 

@@ -7,6 +7,7 @@ mod request;
 mod user_agent;
 
 pub use activity::{Activity, Requests, Share, Tally};
-pub use logged_url::{LoggedUrl, holds_address};
+pub use busiest::Busiest;
+pub use logged_url::{LoggedUrl, holds_address, is_parameter_name};
 pub use request::{Request, Sender};
 pub use user_agent::{Claim, UserAgents};
