@@ -4,10 +4,12 @@ use url::Url;
 
 use super::baselines::Pair;
 use super::inventory::{Inventory, UrlFacts};
+use super::load::CrawlerLoad;
 use super::pages::Pages;
 use super::requests::RequestCounts;
 use super::traffic::{Request, Sender};
 use crate::common::address::{is_among, origin_of};
+use crate::robots::Robots;
 
 #[derive(Debug, Default)]
 pub struct Evidence {
@@ -15,6 +17,8 @@ pub struct Evidence {
     /// What the pages need.
     pub pages: Pages,
     pub requests: RequestCounts,
+    /// Empty unless [`Observer::load_under`] was set.
+    pub load: CrawlerLoad,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,6 +64,9 @@ pub struct Observer<'a> {
     urls: OnLiveHost<Inventory>,
     /// Apart from the URLs: a log of the live site must not hide the pages of a preview build.
     requests: OnLiveHost<RequestCounts>,
+    load: OnLiveHost<CrawlerLoad>,
+    /// The file under which to count where crawlers' requests go, if that is wanted.
+    pub load_under: Option<&'a Robots>,
     /// The last scheme and authority, since most URLs have that of the one before.
     last_origin: (String, Host),
 }
@@ -67,7 +74,15 @@ pub struct Observer<'a> {
 impl<'a> Observer<'a> {
     pub fn new(live: &'a [Url], pairs: &'a [Pair]) -> Self {
         let last_origin = (String::new(), Host::Unstated);
-        Self { live, pairs, urls: OnLiveHost::new(live), requests: OnLiveHost::new(live), last_origin }
+        Self {
+            live,
+            pairs,
+            urls: OnLiveHost::new(live),
+            requests: OnLiveHost::new(live),
+            load: OnLiveHost::new(live),
+            load_under: None,
+            last_origin,
+        }
     }
 
     pub fn see(&mut self, url: &str, facts: UrlFacts) {
@@ -87,6 +102,9 @@ impl<'a> Observer<'a> {
             let visit = UrlFacts { is_logged: true, clicks: 1, ..UrlFacts::default() };
             self.urls.add(host, |urls| urls.add(request.url.unredacted(), visit));
         }
+        if let Some(robots) = self.load_under {
+            self.load.add(host, |load| load.add(robots, request));
+        }
         if let Sender::Crawler(crawler) = request.sender {
             self.requests.add(host, |requests| requests.add(self.pairs, crawler, request.url));
         }
@@ -105,6 +123,11 @@ impl<'a> Observer<'a> {
     }
 
     pub fn finish(self, pages: Pages) -> Evidence {
-        Evidence { urls: self.urls.finish(), pages, requests: self.requests.finish() }
+        Evidence {
+            urls: self.urls.finish(),
+            pages,
+            requests: self.requests.finish(),
+            load: self.load.finish(),
+        }
     }
 }

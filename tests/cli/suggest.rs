@@ -1,8 +1,11 @@
 //! `suggest`.
 
+use std::io::Write;
+
 use serde_json::{Value, json};
 
-use crate::support::Sandbox;
+use crate::support::server::{Server, response};
+use crate::support::{Run, Sandbox};
 use crate::traffic::{GOOGLEBOT, crawl, visits};
 
 const SUGGEST: &str = "suggest --urls access.log";
@@ -61,6 +64,36 @@ fn requests_on_other_hosts_are_left_out() {
         site(&format!("example.com {}other.example {}", crawl(GOOGLEBOT, "/a/1"), crawl(GOOGLEBOT, "/b/1")));
     site.write("robotslint.yaml", "live: https://example.com\n");
     assert_eq!(suggested(&site.json(&format!("{SUGGEST} --offline"))), ["/a/"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn each_command_works_as_printed_or_is_left_out() {
+    let site = site(&crawl(GOOGLEBOT, "/?sort=1 /?a&size[]=2 /caf%C3%A9/a /docs/a"));
+    site.write("my site.yaml", "expect:\n  - crawlers: all\n    must-allow: [/docs/a]\n");
+    let arguments = ["suggest", "--urls", "access.log", "--config", "my site.yaml", "--format", "json"];
+    let report = site.run_with(&arguments, b"").says("left out /docs/").json();
+    assert_eq!(report["suggestions"].as_array().unwrap().len(), 3);
+    for suggestion in report["suggestions"].as_array().unwrap() {
+        let script =
+            format!("robotslint() {{ \"$0\" \"$@\"; }}; {}", suggestion["command"].as_str().unwrap());
+        Run::of(site.command("sh").args(["-c", &script, env!("CARGO_BIN_EXE_robotslint")]), b"").exits(0);
+    }
+    assert_eq!(site.run_with(&arguments, b"").json()["suggestions"], json!([]));
+}
+
+#[test]
+fn a_crawl_stands_in_for_a_log() {
+    let server = Server::start(|path, _, stream| {
+        let (status, page) = match path {
+            "/" => (200, "<a href='/?sort=a'>a</a><a href='/?sort=b'>b</a>"),
+            "/?sort=a" | "/?sort=b" => (200, "<link rel=canonical href='/'>"),
+            _ => (404, ""),
+        };
+        stream.write_all(&response(status, &["Content-Type: text/html"], format!("<!doctype html>{page}")))
+    });
+    let run = site("").run(&format!("suggest --crawl {}", server.origin)).exits(0);
+    run.says("?sort=\n  saves 2 of the 3 URLs that the crawl found").says("no cost that we know of");
 }
 
 #[test]

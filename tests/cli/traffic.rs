@@ -83,7 +83,7 @@ fn only_visits_from_search_make_pages() {
     site.run("check --against old.txt --urls access.log")
         .exits(1)
         .says("known-url-blocked")
-        .says("1 of 2 known pages, such as `/filter/a`, with 67% of clicks");
+        .says("1 of 2 known pages, with 67% of clicks");
 }
 
 #[test]

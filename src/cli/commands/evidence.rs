@@ -40,6 +40,8 @@ pub struct Sources<'a> {
     is_offline: bool,
     /// Whether a source that cannot be read is passed over.
     pub is_optional: bool,
+    /// Whether to count where crawlers' requests go.
+    pub counts_load: bool,
     /// What `--urls` names.
     named: Vec<Origin>,
     /// What `--crawl` names.
@@ -68,6 +70,7 @@ impl<'a> Sources<'a> {
             tree,
             is_offline,
             is_optional: false,
+            counts_load: false,
             named,
             crawl_from: None,
             has_one_site: true,
@@ -114,6 +117,7 @@ impl<'a> Sources<'a> {
             pages: Pages::default(),
             findings: Vec::new(),
         };
+        intake.observer.load_under = self.counts_load.then_some(&site.robots);
         for origin in self.named.clone() {
             let summary = self.feed(&origin, &mut intake)?;
             if self.has_one_site {

@@ -11,12 +11,9 @@ use crate::cli::args::{PlainFormat, SiteArgs};
 use crate::cli::context::Context;
 use crate::cli::settings::Settings;
 use crate::cli::sites;
-use crate::config::Selector;
-use crate::edit::block::{self, Demand, Goal};
+use crate::edit::block::{BlockRequest, block};
 use crate::report::suggestions::{self, Advice};
-use crate::robots::Verdict;
-use crate::site::Site;
-use crate::site::load::{CrawlerLoad, Suggestion};
+use crate::site::load::CrawlerLoad;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  robotslint suggest --urls access.log --urls sitemap.xml")]
@@ -24,6 +21,9 @@ pub struct SuggestArgs {
     /// An access log, or known pages and clicks, besides the site's `urls`
     #[arg(long, value_name = "FILE")]
     urls: Vec<PathBuf>,
+    /// Follow the links of a served site from this URL, in place of `crawl`
+    #[arg(long, value_name = "URL")]
+    crawl: Option<PathBuf>,
     /// Fetch nothing
     #[arg(long)]
     offline: bool,
@@ -37,14 +37,15 @@ pub struct SuggestArgs {
 impl SuggestArgs {
     /// The arguments that may be URLs.
     pub fn named(&self) -> Vec<PathBuf> {
-        self.urls.clone()
+        [&self.urls, self.crawl.as_slice()].concat()
     }
 }
 
 pub fn run(cx: &Context, args: &SuggestArgs) -> Result<Outcome> {
     let mut settings = Settings::new(&[], &args.sites)?;
     settings.is_offline = args.offline;
-    let selection = sites::find(cx, &settings)?;
+    let mut selection = sites::find(cx, &settings)?;
+    selection.drop_unchanged();
     selection.ensure_any()?;
     let [target] = &selection.sites[..] else {
         bail!("found several sites\nhelp: name one with --config, or run this in its folder");
@@ -55,6 +56,9 @@ pub fn run(cx: &Context, args: &SuggestArgs) -> Result<Outcome> {
     let mut sources = Sources::new(cx, &selection.tree, args.offline);
     sources.counts_load = true;
     sources.add_named(&args.urls, 1, false)?;
+    if let Some(url) = &args.crawl {
+        sources.crawl_from(url, 1)?;
+    }
     let known = sources.read(target, &site)?;
     // A source that is missing here makes a cost look smaller than it is.
     known.findings.iter().for_each(|finding| cx.console.warn(&finding.message));
@@ -62,11 +66,12 @@ pub fn run(cx: &Context, args: &SuggestArgs) -> Result<Outcome> {
 
     let (urls, logged) = (&known.evidence.urls, &known.evidence.load);
     let other_bots = Vec::from_iter(logged.other_bots.ranked());
-    let is_from_crawl = logged.requests == 0 && site.config.crawl.is_some() && !args.offline;
+    let has_crawled = (args.crawl.is_some() || site.config.crawl.is_some()) && !args.offline;
+    let is_from_crawl = logged.requests == 0 && has_crawled;
     let load = if is_from_crawl { &CrawlerLoad::of_crawl(&site.robots, urls) } else { logged };
     ensure!(
         load.requests > 0 || !other_bots.is_empty(),
-        "found no request from a crawler\nhelp: give an access log with --urls, or set `crawl`"
+        "found no request from a crawler\nhelp: give an access log with --urls, or a served site with --crawl"
     );
     let mut advice = Advice {
         suggestions: Vec::new(),
@@ -77,8 +82,14 @@ pub fn run(cx: &Context, args: &SuggestArgs) -> Result<Outcome> {
         block_flags: settings.flags(),
     };
     for suggestion in load.suggestions(urls) {
-        match try_block(&site, &suggestion) {
-            Ok(()) => advice.suggestions.push(suggestion),
+        // A command is printed only if it would work.
+        let request = BlockRequest {
+            paths: &suggestion.group.entries(),
+            lists: Some(&|path| target.config_file.read_list(path)),
+            ..BlockRequest::default()
+        };
+        match block(site.config, site.robots.file(), &request) {
+            Ok(_) => advice.suggestions.push(suggestion),
             Err(why) => cx.console.note(&format!("left out {}: {why}", suggestion.group)),
         }
     }
@@ -87,12 +98,4 @@ pub fn run(cx: &Context, args: &SuggestArgs) -> Result<Outcome> {
         PlainFormat::Text | PlainFormat::Concise => suggestions::text(&advice, cx.console.options),
     })?;
     Ok(Outcome::Clean)
-}
-
-/// A command is printed only if it would work.
-fn try_block(site: &Site<'_>, suggestion: &Suggestion) -> Result<()> {
-    let demand = Demand::new(Verdict::Blocked, &suggestion.group.entries(), &[])?;
-    let crawlers = block::selected(&[Selector::All], &site.robots)?;
-    block::rewrite(site.robots.file(), &crawlers, &Goal::Verdict(Box::new(demand)))?;
-    Ok(())
 }
