@@ -67,7 +67,7 @@ fn by_purpose(rows: &[AccessRow<'_>], options: TextOptions) -> String {
         let (usual, share) = (kinds[0][0], kinds[0].len());
         let crawlers =
             if share < count { format!("{} of {}", number(share), number(count)) } else { number(count) };
-        let crawlers = Some(crawlers).filter(|_| usual.crawler.token() != STAR);
+        let crawlers = (usual.crawler.token() != STAR).then_some(crawlers);
         cells.push([Some(purpose.into()), crawlers, Some(usual.access.name().into()), usual.preferences()]);
         for alike in &kinds[1..] {
             let told = match alike[0].preferences() {

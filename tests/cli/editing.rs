@@ -25,7 +25,7 @@ fn block_edits_both_files_and_leaves_a_passing_gate() {
 #[test]
 fn block_writes_nothing_when_it_refuses() {
     let yaml = "expect:\n  - crawlers: Googlebot\n    must-allow: [/products/*]\n  - crawlers: bingbot\n    same-as: GPTBot\n";
-    let site = Sandbox::with(&[("robots.txt", CART), ("robotslint.yaml", yaml)]);
+    let site = Sandbox::with(&[("robots.txt", CART), ("robotslint.yaml", yaml), ("search.txt", "Applebot")]);
     for (arguments, why) in [
         ("/products/sale/", "robotslint.yaml:3 forbids it"),
         ("/a/ --crawler GPTBot", "robotslint.yaml:5 forbids it"),
@@ -35,6 +35,7 @@ fn block_writes_nothing_when_it_refuses() {
         ("/posts/[slug]", "taken literally"),
         ("/a/ --crawler Goglebot", "did you mean `Googlebot`"),
         ("/a/ --crawler list:none.json", "cannot use the list"),
+        ("/a/ --crawler list:search.txt", "does not stand for"),
     ] {
         site.run(&format!("block {arguments}")).exits(2).says(why);
         assert_eq!([site.read("robots.txt"), site.read("robotslint.yaml")], [CART, yaml]);

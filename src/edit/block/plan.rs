@@ -43,8 +43,7 @@ pub fn block(config: &Config, file: &Arc<File>, request: &BlockRequest<'_>) -> R
     let yaml = format!("expect:\n{}", config::expect_item(&names, &[], request.paths).line("  "));
     let wanted = Config::read(&File::new("", None, yaml.into()), &read_list)
         .map_err(|mistakes| explained(&mistakes[0]))?;
-    if let Some(fault) =
-        expectations::faulty_entries(&wanted).iter().find(|fault| fault.level == Level::Error)
+    if let Some(fault) = expectations::faulty_entries(&wanted).iter().find(|fault| fault.level > Level::Note)
     {
         return Err(explained(fault));
     }

@@ -146,6 +146,8 @@ impl Goal {
     }
 }
 
+type RuleStep<'a> = &'a dyn Fn(&RuleEditor<'_>) -> Proof<Patch>;
+
 struct Rewriter<'a> {
     copy: WorkingCopy,
     audience: &'a Audience,
@@ -186,7 +188,7 @@ impl Rewriter<'_> {
         let lacking = &self.goal.lacking(&self.copy.robots, &self.audience.members, prover)?;
         match self.goal {
             Goal::Verdict(demand) => {
-                let steps: [&dyn Fn(&RuleEditor<'_>) -> Proof<Patch>; _] = [
+                let steps: [RuleStep<'_>; _] = [
                     &|editor| editor.remove_inner_rivals(),
                     &|editor| editor.add_rules(),
                     &|editor| editor.outrank_rivals(),

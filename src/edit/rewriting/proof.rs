@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::directives::{Role, groups_read};
 use super::refusal::Refusal;
@@ -40,7 +40,6 @@ pub fn nothing_else_moved<'a>(
     prover: &Prover,
 ) -> Result<(), Refusal> {
     let has_preferences = preferences::has_any(old) || preferences::has_any(new);
-    let mut compared = HashSet::default();
     // One group of the new file can stand for thousands of the old, so it is read only once.
     let mut new_extras = HashMap::default();
     for class in grouping::by_key(crawlers, |crawler| (old.policy_key(crawler), new.policy_key(crawler))) {
@@ -48,7 +47,6 @@ pub fn nothing_else_moved<'a>(
         let refuse = |what| Err(Refusal::SideEffect { crawler: crawler.to_string(), what });
         let demand = if let Leeway::Urls(demand) = leeway { Some(demand) } else { None };
         if !matches!(leeway, Leeway::AllVerdicts)
-            && compared.insert((old.rule_set(crawler), new.rule_set(crawler)))
             && let Some(url) = first_flip(&old.policy(crawler), &new.policy(crawler), demand, prover)?
         {
             return refuse(format!("the verdict on {}", code(url)));
