@@ -8,11 +8,12 @@ use crate::checks::verify::{self, Served};
 use crate::checks::{self, Options, causes, expectations};
 use crate::config::Config;
 use crate::edit::cures::{self, Shown};
+use crate::edit::trial::Trial;
 use crate::finding::Diagnostic;
-use crate::gate::{self, Comparison, Status};
+use crate::gate::{self, Comparison};
 use crate::report::Checked;
-use crate::robots::{CrawlerScope, Robots, TooComplex};
-use crate::site::{Baselines, Evidence, Pair, PairKind, Site};
+use crate::robots::{Robots, TooComplex};
+use crate::site::{Baselines, Evidence, PairKind, Site};
 
 /// Changes, expectations and hazards. `findings` are those that the caller met on its way to the files.
 pub fn check(
@@ -26,23 +27,15 @@ pub fn check(
     let mut findings = checks::run(site, evidence, &judgement, options, findings);
     checks::mark_old(site, &mut findings);
     let mut diagnostics = causes::merge_repeats(findings);
-    cures::prove(site, evidence, options, shown, &mut diagnostics);
+    let trial = Trial::new(site, evidence, options).knowing(&diagnostics);
+    cures::prove(&trial, shown, &mut diagnostics);
     Checked {
         pages: evidence.urls.pages().count(),
         comparisons: worth_showing(site, judgement.comparisons),
-        since_snapshot: since_snapshot(site, evidence),
+
         diagnostics,
         ..Checked::of(site.config, &site.robots)
     }
-}
-
-/// With no baseline, as when a hosted site is watched, the snapshot is what shows a change and its cost.
-fn since_snapshot(site: &Site<'_>, evidence: &Evidence) -> Option<Comparison> {
-    let snapshot = site.snapshot.as_ref().filter(|_| site.pairs.is_empty())?;
-    let scope = CrawlerScope::of(&[snapshot, &site.robots], site.config.token_names()).ok()?;
-    let mut comparison = gate::compare(&Pair::plain(snapshot.clone(), site.robots.clone()), &scope, evidence);
-    comparison.differences.iter_mut().for_each(|change| change.status = Status::Undeclared);
-    Some(comparison)
 }
 
 /// A site whose file could not be fetched has only that to report.
@@ -85,7 +78,7 @@ pub fn verify(
         let (served, visit) = (Site::alone(config, robots)?, visit.unwrap_or_default());
         findings.extend(visit.findings(&served));
         let mut faults = checks::finish(&served, verify::served_faults(&served, &visit.evidence), &options);
-        cures::prove(&served, &visit.evidence, &options, Shown::All, &mut faults);
+        cures::prove(&Trial::new(&served, &visit.evidence, &options), Shown::All, &mut faults);
         proved.extend(faults);
     }
     proved.extend(checks::finish(&Site::alone(config, own.clone())?, findings, &options));

@@ -61,7 +61,7 @@ fn listing(comparison: Comparison, finding: impl FnOnce(&str) -> Diagnostic) -> 
         for rule in change.causes() {
             finding = finding.label(
                 rule.place.clone(),
-                if rule.side == Side::New { "only here" } else { "not in the other file" },
+                if rule.side == Side::New { "only in this file" } else { "not in the other file" },
             );
         }
         finding = finding.witness(change.crawlers.clone(), &change.example);
@@ -99,7 +99,7 @@ pub fn are_interchangeable(config: &Config, one: &Arc<Robots>, other: &Arc<Robot
 }
 
 /// Whether the lints would say the same of both: their lines differ at most in order and comments.
-pub fn have_same_lines(one: &Robots, other: &Robots) -> bool {
+fn have_same_lines(one: &Robots, other: &Robots) -> bool {
     fn lines(robots: &Robots) -> Vec<&[u8]> {
         let mut lines: Vec<&[u8]> =
             robots.reading(Dialect::Google).lines.iter().map(|line| &robots.bytes()[line.span()]).collect();

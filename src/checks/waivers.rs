@@ -7,7 +7,7 @@ use crate::common::file::Span;
 use crate::common::grouping;
 use crate::common::words::{code, count};
 use crate::config::{AcceptId, Config, Ignore};
-use crate::finding::{Check, CheckFlag, Diagnostic, Level};
+use crate::finding::{Age, Check, CheckFlag, Diagnostic, Level};
 use crate::site::Site;
 
 /// What one expectations file makes of a finding.
@@ -57,14 +57,22 @@ pub fn apply(site: &Site<'_>, mut findings: Vec<Diagnostic>, options: &Options) 
 
     findings.retain_mut(|finding| {
         let mut level = waiver(config, finding).level;
+        let is_outgrown =
+            site.baselines.base.config.as_deref().is_some_and(|base| is_outgrown(base, config, finding));
+        if is_outgrown {
+            level = config.levels.get(&finding.check).map_or(Some(finding.level), |level| level.value);
+        }
         // A change cannot hide from its reviewer that it weakens the gate.
         if finding.check == Check::ExpectationRemoved {
             level = level.max(level_before(finding).min(Some(Level::Warning)));
         }
         let lapsed = ignores_naming(config, finding).find_map(|ignore| ignore.up_to);
-        finding.notes.extend(
-            lapsed.map(|most| format!("the `ignore` entry for this covers only {}", count(most, "URL"))),
-        );
+        finding.notes.extend(lapsed.map(|most| {
+            format!(
+                "the `ignore` entry for this covers only the {} that it was written for",
+                count(most, "URL")
+            )
+        }));
         if options.allow_changes && finding.check.has(CheckFlag::HoldsUpRollback) {
             level = level.min(Some(Level::Warning));
         }
@@ -72,6 +80,24 @@ pub fn apply(site: &Site<'_>, mut findings: Vec<Diagnostic>, options: &Options) 
         level.is_some()
     });
     findings
+}
+
+/// An entry with `up-to` stands for the URLs that were hit when it was written, so one that the base already held
+/// covers none that are newly blocked, as for another crawler.
+fn is_outgrown(base: &Config, config: &Config, finding: &Diagnostic) -> bool {
+    let copies = |config: &Config| {
+        let named =
+            Vec::from_iter(ignores_naming(config, finding).map(|ignore| config.spelling(&ignore.span)));
+        config
+            .ignores
+            .iter()
+            .filter(|ignore| ignore.check == finding.check && named.contains(&config.spelling(&ignore.span)))
+            .count()
+    };
+    finding.age == Age::New
+        && finding.hits.is_some()
+        && ignores_naming(config, finding).all(|ignore| ignore.up_to.is_some())
+        && copies(config) <= copies(base)
 }
 
 /// An entry of `rules` or `ignore` that the change adds, and the errors that it lets pass.

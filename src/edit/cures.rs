@@ -9,17 +9,14 @@ use foldhash::HashMap;
 use super::ignores;
 use super::trial::{Aftermath, Trial};
 use super::undo::LineDiff;
-use crate::checks::Options;
+
 use crate::common::file::{self, Edit};
 use crate::common::words::{code, list};
 use crate::finding::{self, AcceptCommand, Check, CheckFlag, Cure, Diagnostic, Fix, Level};
 use crate::robots::{Directive, Key};
-use crate::site::{Evidence, Site};
 
 /// In the units of [`Trial::work`]: some hundred trials on a usual file, and a few on a huge one.
-const BUDGET: usize = 3_000_000;
-/// Text shows no more stories of one check in full.
-const MOST_SHOWN: usize = 5;
+const BUDGET: usize = 1_000_000;
 
 /// Which stories the reader will see.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,13 +29,7 @@ pub enum Shown {
 }
 
 /// Replaces what the checks propose with what passes. A story that is not tried keeps only advice with no edit.
-pub fn prove(
-    site: &Site<'_>,
-    evidence: &Evidence,
-    options: &Options,
-    shown: Shown,
-    findings: &mut [Diagnostic],
-) {
+pub fn prove(trial: &Trial<'_>, shown: Shown, findings: &mut [Diagnostic]) {
     findings.sort_by_key(Diagnostic::order);
     let is_shown = |finding: &Diagnostic| match shown {
         Shown::Nothing => false,
@@ -48,38 +39,47 @@ pub fn prove(
     let visible: Vec<usize> = (0..findings.len()).filter(|&at| is_shown(&findings[at])).collect();
     let stories = finding::stories(&Vec::from_iter(visible.iter().map(|&at| &findings[at])));
 
-    // The first of each check goes before the second of any, and notes go last.
-    let mut seen = HashMap::default();
+    let (advisor, site) = (Advisor { trial, accepted: RefCell::default() }, trial.site);
+    let mut proved = HashMap::default();
+    let (notes, stories): (Vec<Vec<usize>>, Vec<_>) = stories
+        .into_iter()
+        .map(|story| story.into_iter().map(|member| visible[member]).collect::<Vec<_>>())
+        .partition(|members| findings[members[0]].level == Level::Note);
+
+    // The first of each check goes before the second of any.
+    let (mut seen, total) = (HashMap::default(), stories.len());
     let mut queue: Vec<(usize, Vec<usize>)> = Vec::new();
-    for story in stories {
-        let members: Vec<usize> = story.into_iter().map(|member| visible[member]).collect();
-        let turn = *seen
-            .entry((findings[members[0]].check, findings[members[0]].level))
-            .and_modify(|turn| *turn += 1)
-            .or_insert(0);
-        if shown == Shown::All || turn < MOST_SHOWN {
+    for members in stories {
+        let lead = &findings[members[0]];
+        let turn = *seen.entry((lead.check, lead.level)).and_modify(|turn| *turn += 1).or_insert(0);
+        if shown == Shown::All || turn < finding::shown_in_full(lead, total) {
             queue.push((turn, members));
         }
     }
-    queue.sort_by_key(|(turn, members)| (findings[members[0]].level == Level::Note, *turn));
-
-    let trial = Trial::new(site, evidence, options);
-    let advisor = Advisor { trial: &trial, accepted: RefCell::default() };
+    queue.sort_by_key(|(turn, _)| *turn);
     let diff = LazyCell::new(|| LineDiff::new(site.predecessors().first()?.file(), site.robots.file()));
-    let mut proved = HashMap::default();
     for (turn, members) in queue {
         let story: Vec<&Diagnostic> = members.iter().map(|&at| &findings[at]).collect();
-        let is_first_error = turn == 0 && story[0].level == Level::Error;
-        if is_first_error || trial.work() < BUDGET || advisor.is_known(&story) {
-            let diff = if story[0].level > Level::Note { diff.as_ref() } else { None };
-            let advice = advisor.advise(&story, diff);
+        if turn == 0 || trial.work() < BUDGET || advisor.is_known(&story) {
+            let advice = advisor.advise(&story, diff.as_ref());
             proved.extend(members.into_iter().map(|at| (at, advice.clone())));
         }
     }
+    for alike in notes.concat().chunk_by(|&a, &b| findings[a].check == findings[b].check) {
+        let passed = advisor.passing_together(&Vec::from_iter(alike.iter().map(|&at| &findings[at])));
+        proved.extend(
+            alike.iter().copied().zip(passed.into_iter().map(|cure| Advice { cure, if_meant: None })),
+        );
+    }
+
     for (at, finding) in findings.iter_mut().enumerate() {
         let Advice { cure, if_meant } = proved.remove(&at).unwrap_or_default();
         finding.cure = cure.unwrap_or_else(|| words_of(finding));
         finding.if_meant = Vec::from_iter(if_meant);
+        if finding.advice().is_none() && finding.level > Level::Note {
+            finding.cure.help =
+                Some(format!("`robotslint explain {}` says what to do", finding.check.name()));
+        }
     }
 }
 
@@ -114,6 +114,24 @@ impl<'a> Advisor<'a> {
         story.iter().all(|member| {
             accept_command(member).is_some_and(|command| self.accepted.borrow().contains_key(command))
         })
+    }
+
+    /// Notes come in hundreds, so the fixes of one check have one trial. For each note, its cure if that passed.
+    fn passing_together(&self, notes: &[&Diagnostic]) -> Vec<Option<Cure>> {
+        let edits: Vec<Edit> = notes
+            .iter()
+            .filter_map(|note| note.cure.fix.as_ref())
+            .flat_map(|fix| fix.edits.clone())
+            .collect();
+        let fix = Fix { file: self.trial.site.robots.file().clone(), edits, safety: None };
+        let aftermath = (!fix.edits.is_empty())
+            .then(|| self.trial.run(&Cure { fix: Some(fix), ..Cure::default() }))
+            .flatten();
+        let clean = aftermath.filter(|aftermath| aftermath.raised().next().is_none());
+        let passes = |note: &Diagnostic| {
+            note.cure.fix.is_some() && clean.as_ref().is_some_and(|aftermath| aftermath.clears(note))
+        };
+        notes.iter().map(|note| passes(note).then(|| note.cure.clone())).collect()
     }
 
     /// `story` has its worst finding first.
@@ -158,7 +176,8 @@ impl<'a> Advisor<'a> {
         others.extend(
             story
                 .iter()
-                .take(MOST_SHOWN)
+                .filter(|member| member.entry.is_some())
+                .take(2)
                 .find_map(|member| super::block::cure::propose(self.trial.site, member, &[])),
         );
         let is_harm = story.iter().any(|member| member.check.has(CheckFlag::Effect) || member.hits.is_some());
@@ -174,7 +193,13 @@ impl<'a> Advisor<'a> {
         } else if mends_first && !is_harm {
             hunks.retain(|_| !has_words && !lead.cure.can_be_tried());
         }
-        let undoing = Vec::from_iter(hunks.iter().filter_map(|hunk| diff?.undoing(hunk)));
+        // Of a new group, to take out one line is no undo: it changes something else.
+        let changes_nothing_else = |cure: &Cure| {
+            hunks.len() == 1
+                || self.trial.run(cure).is_some_and(|aftermath| aftermath.raised().next().is_none())
+        };
+        let undoing =
+            Vec::from_iter(hunks.iter().filter_map(|hunk| diff?.undoing(hunk)).filter(changes_nothing_else));
         let last_resorts = if has_words { Vec::new() } else { self.dropping_rule(lead) };
         if mends_first {
             [mending, undoing, others, last_resorts]

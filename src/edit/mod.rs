@@ -8,5 +8,5 @@ pub mod fix;
 pub mod ignores;
 pub mod rewriting;
 pub mod tidy;
-mod trial;
+pub mod trial;
 mod undo;

@@ -22,7 +22,9 @@ impl Census {
     fn of(findings: &[Diagnostic]) -> Self {
         let mut census = Self::default();
         for finding in findings {
-            census.0.entry(finding.identity()).or_default().push(finding.level);
+            for identity in finding.identities() {
+                census.0.entry(identity).or_default().push(finding.level);
+            }
         }
         census
     }
@@ -54,9 +56,22 @@ impl<'a> Trial<'a> {
         Self { site, evidence, options, before: OnceCell::new(), runs: Cell::new(0) }
     }
 
+    /// Spares a run, for a caller that has all of the site's findings.
+    pub fn knowing(self, findings: &[Diagnostic]) -> Self {
+        let has_work = |finding: &Diagnostic| finding.level > Level::Note || finding.cure.can_be_tried();
+        Self {
+            before: findings
+                .iter()
+                .any(has_work)
+                .then(|| Census::of(findings))
+                .map_or_default(OnceCell::from),
+            ..self
+        }
+    }
+
     /// Roughly how many bytes all runs so far have read.
     pub fn work(&self) -> usize {
-        const SMALLEST_RUN: usize = 8_000;
+        const SMALLEST_RUN: usize = 4_000;
         const PER_URL: usize = 10;
         let config = self.site.config.file.as_ref().map_or(0, |file| file.bytes.len());
         let files = self.site.robots.bytes().len() * (1 + self.site.pairs.len()) + config;
@@ -124,10 +139,9 @@ fn amend(config: &Config, edit: &YamlEdit) -> Option<Config> {
 impl Aftermath<'_> {
     /// Whether `finding` and its repeats are now below `level`, or gone.
     pub fn brings_below(&self, finding: &Diagnostic, level: Level) -> bool {
-        finding.cause_places()[..1].iter().chain(&finding.repeats).all(|cause| {
-            let identity = finding.identity_at(cause);
-            self.after.at_least(&identity, level) < self.before.at_least(&identity, level)
-        })
+        finding
+            .identities()
+            .all(|identity| self.after.at_least(&identity, level) < self.before.at_least(&identity, level))
     }
 
     /// Whether `finding` is gone, or no more than a note if it was more.

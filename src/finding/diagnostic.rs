@@ -188,6 +188,11 @@ impl Diagnostic {
         self.identity_at(&self.cause_places()[0])
     }
 
+    /// Its own, then those of its repeats.
+    pub fn identities(&self) -> impl Iterator<Item = Identity> {
+        self.cause_places()[..1].iter().chain(&self.repeats).map(|cause| self.identity_at(cause))
+    }
+
     /// `cause` is its own, or one of `repeats`.
     pub fn identity_at(&self, cause: &Place) -> Identity {
         let is_entry = self.entry.is_some() && self.entry == cause.span;

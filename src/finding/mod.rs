@@ -6,7 +6,7 @@ mod story;
 
 pub use cure::{AcceptCommand, Cure, Fix, Safety, YamlEdit, YamlFix};
 pub use diagnostic::{Age, CostNote, Diagnostic, Identity};
-pub use story::stories;
+pub use story::{shown_in_full, stories};
 
 /// How much a finding weighs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -100,7 +100,7 @@ checks! {
     NoBaseline            "no-baseline"            Error   "There is nothing to compare the file with"   [NeedsBaseline]
     BuildMismatch         "build-mismatch"         Error   "The build ships another robots.txt"          []
     NoindexPage           "noindex-page"           Warning "A page that should be found says noindex"    []
-    ExpectationFailed     "expectation-failed"     Error   "A URL breaks must-allow or must-block"       [Effect, NeverSetAside]
+    ExpectationFailed     "expectation-failed"     Error   "The file breaks an expectation"                    [Effect, NeverSetAside]
     Undecided             "undecided"              Error   "A proof ran out of budget"                   [Mandatory]
     KnownUrlBlocked       "known-url-blocked"      Warning "Known pages are blocked for search"          [Effect]
     AssetsBlocked         "assets-blocked"         Warning "Files that pages load are blocked"           [HarmsPages]

@@ -1,6 +1,6 @@
 //! One cause, one story: the findings that share a line are told together, and have one cure.
 
-use super::{CheckFlag, Diagnostic, Level};
+use super::{Check, CheckFlag, Diagnostic, Level};
 use crate::common::grouping;
 
 #[derive(PartialEq, Eq, Hash)]
@@ -43,4 +43,16 @@ pub fn stories(findings: &[&Diagnostic]) -> Vec<Vec<usize>> {
         }
     }
     stories
+}
+
+/// How many stories like that of `lead` text shows in full, if it has `total` to tell.
+pub fn shown_in_full(lead: &Diagnostic, total: usize) -> usize {
+    const FEW: usize = 5;
+    match lead.level {
+        _ if total <= FEW => FEW,
+        // Each of these has help of its own.
+        Level::Error if matches!(lead.check, Check::ExpectationFailed | Check::UndeclaredChange) => FEW,
+        Level::Error => 2,
+        _ => 1,
+    }
 }

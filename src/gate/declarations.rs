@@ -13,7 +13,8 @@ use super::comparison::Status;
 use super::effect::{Effect, PreferenceShift};
 use super::view::{Regions, View};
 use crate::common::side::{Side, Sides};
-use crate::config::{AcceptId, Expectations, GlobId, Selector, SignalEntry};
+use crate::config::{AcceptId, Expectations, GlobId, SameAsEntry, Selector, SignalEntry};
+use crate::finding::Check;
 use crate::prover::Proof;
 use crate::robots::Directive;
 use crate::robots::crawlers::{Crawler, MAIN_SEARCH, STAR};
@@ -30,6 +31,7 @@ pub struct Gate<'a> {
     reopens: bool,
     /// The entries for `"*"` whose edit the baseline has yet to get.
     pending_for_star: OnceCell<Vec<AcceptId>>,
+    declared_in_base: HashSet<(Side, Directive)>,
     used: RefCell<HashSet<AcceptId>>,
 }
 
@@ -42,12 +44,14 @@ impl<'a> Gate<'a> {
         };
         let reopens = engines.iter().all(|engine| !pair.old.policy(engine).allows("/"))
             && engines.iter().any(is_wanted);
+        let in_base = site.baselines.base.config.iter().flat_map(|config| &config.accepts);
         Self {
             site,
             pair,
             accepts: Accepts::new(site, pair),
             reopens,
             pending_for_star: OnceCell::new(),
+            declared_in_base: in_base.map(|accept| (accept.side, accept.directive.clone())).collect(),
             used: RefCell::default(),
         }
     }
@@ -187,6 +191,7 @@ impl Declarations<'_> {
         let covering = self.covering(candidate);
         let is_covering = |glob| covering.contains(&glob);
         let (accepted_only, precedents) = (self.accepted_only(effect), self.precedents(candidate));
+        let models = effect.verdict().map_or_default(|_| self.models());
         let left = || {
             let mut regions = candidate.regions(|mut region| {
                 if !covering.is_empty() {
@@ -196,7 +201,11 @@ impl Declarations<'_> {
                 expected.all_outside(region)
             });
             // A URL on which these files all agree with the new one is excused.
-            for files in [accepted_only, precedents].into_iter().filter(|files| !files.is_empty()) {
+            for files in [accepted_only, precedents]
+                .into_iter()
+                .chain(models.iter().map(|views| &views[..]))
+                .filter(|files| !files.is_empty())
+            {
                 regions = Box::new(regions.flat_map(move |region| {
                     files.iter().flat_map(move |file| file.disagreeing(region.clone(), effect, prover))
                 }));
@@ -296,9 +305,29 @@ impl Declarations<'_> {
         let has_edit = |file: &View| file.has_edit(candidate.side, &Directive::of(&candidate.line));
         match self.other_parents.iter().find(|parent| has_edit(parent)) {
             Some(parent) => std::slice::from_ref(parent),
-            None if self.live.iter().all(has_edit) => &self.live,
+            None if self.live.iter().all(has_edit) && !self.undoes_declared(candidate) => &self.live,
             None => &[],
         }
+    }
+
+    /// Whether the base declared the opposite edit. A live file that lacks that is behind, and holds no urgent fix.
+    fn undoes_declared(&self, candidate: &Candidate<'_>) -> bool {
+        self.gate.declared_in_base.contains(&(candidate.side.other(), Directive::of(&candidate.line)))
+    }
+
+    /// For each `same-as` entry, what its model reads before and after. What only brings them into line is declared.
+    fn models(&self) -> Vec<[View; 2]> {
+        let (Gate { site, pair, .. }, Sides { old: then, new: now }) = (self.gate, &self.expectations);
+        let holds = |entry: &&SameAsEntry| {
+            entry.except.is_none()
+                && then.same_as().any(|earlier| earlier.span == entry.span)
+                && !site.config.may_waive(Check::ExpectationFailed)
+        };
+        let views = |entry: &SameAsEntry| {
+            let model = entry.model.clone().with_dialect(self.crawler.dialect());
+            [&pair.old, &pair.new].map(|file| View::of(file, &model))
+        };
+        now.same_as().filter(holds).map(views).collect()
     }
 
     /// A deploy can hold many changes, of which a later one respells or narrows an earlier one's line. So there

@@ -23,7 +23,7 @@ pub fn of_site(told: &SiteStories<'_>, job: Job, name: Naming) -> String {
         SiteStatus::Passed => None,
     };
     let changed =
-        site.changes().iter().filter(|comparison| job == Job::Check && !comparison.differences.is_empty());
+        site.comparisons.iter().filter(|comparison| job == Job::Check && !comparison.differences.is_empty());
     let changed = changed.min_by_key(|comparison| {
         Reverse((comparison.differences[0].status, comparison.newly_blocked().rank()))
     });
@@ -32,14 +32,14 @@ pub fn of_site(told: &SiteStories<'_>, job: Job, name: Naming) -> String {
         (Some(fault), _) => sentence(&fault.diagnostic.message),
         (None, Some(changed)) => of_diff(changed, name),
         (None, None) if site.is_unread => "The file could not be read.".into(),
-        (None, None) if site.changes().is_empty() => {
+        (None, None) if site.comparisons.is_empty() => {
             "No errors, but there is no earlier version to compare with.".into()
         }
-        (None, None) if !site.changes().iter().all(Comparison::is_proved_equal) => {
+        (None, None) if !site.comparisons.iter().all(Comparison::is_proved_equal) => {
             "The served file behaves differently.".into()
         }
         (None, None) if job == Job::Verify => "The served file behaves as it should.".into(),
-        (None, None) => "No crawler gains or loses a URL.".into(),
+        (None, None) => "Nothing changes for any crawler.".into(),
     }
 }
 

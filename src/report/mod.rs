@@ -55,8 +55,6 @@ pub struct Checked {
     pub entries: usize,
     pub pages: usize,
     pub comparisons: Vec<Comparison>,
-    /// Where there is no baseline, how the file differs from its snapshot.
-    pub since_snapshot: Option<Comparison>,
     /// The URLs that `--offline` left out.
     pub skipped: Vec<String>,
     pub diagnostics: Vec<Diagnostic>,
@@ -87,7 +85,7 @@ impl Checked {
             file: robots.file().clone(),
             config: config.file.clone(),
             live: config.live.first().cloned(),
-            entries: config.entries.len() + config.signals.len(),
+            entries: config.entries.len() + config.signals.len() + config.same_as.len(),
             ..Self::default()
         }
     }
@@ -104,11 +102,6 @@ impl Checked {
             || self.file_name().to_owned(),
             |url| url.origin().ascii_serialization().trim_prefix("https://").to_owned(),
         )
-    }
-
-    /// What people are shown as the change.
-    fn changes(&self) -> &[Comparison] {
-        if self.comparisons.is_empty() { self.since_snapshot.as_slice() } else { &self.comparisons }
     }
 
     fn has(&self, check: Check) -> bool {

@@ -67,7 +67,7 @@ pub fn by_site(report: &Report, options: TextOptions) -> Vec<SiteStories<'_>> {
     sites.sort_by_cached_key(|told| {
         let worst =
             told.stories.first().map(|story| &story.diagnostic).filter(|worst| worst.level > Level::Note);
-        let is_unchanged = told.site.changes().iter().all(|comparison| comparison.is_proved_equal());
+        let is_unchanged = told.site.comparisons.iter().all(|comparison| comparison.is_proved_equal());
         (told.status, worst.is_none(), worst.map(|worst| worst.order()), is_unchanged, told.name.clone())
     });
     let mut seen = HashSet::default();

@@ -69,16 +69,11 @@ pub fn scope(report: &Report) -> String {
         );
     }
     let sum = |measure: fn(&Checked) -> usize| report.sites.iter().map(measure).sum();
-    let others = [
-        (
-            sum(|site| site.comparisons.len()),
-            if report.job == Job::Verify { "served file" } else { "baseline" },
-        ),
-        (sum(|site| site.since_snapshot.iter().len()), "snapshot"),
-    ];
-    let counted: Vec<String> =
-        others.iter().filter(|(total, _)| *total > 0).map(|&(total, noun)| count(total, noun)).collect();
-    let against = if counted.is_empty() { format!("no {}", others[0].1) } else { list(&counted, 2) };
+    let noun = if report.job == Job::Verify { "served file" } else { "baseline" };
+    let against = match sum(|site| site.comparisons.len()) {
+        0 => format!("no {noun}"),
+        total => count(total, noun),
+    };
     let skipped = Some(sum(|site| site.skipped.len())).filter(|&skipped| skipped > 0);
     let offline = skipped
         .map_or_else(String::new, |skipped| format!(" (offline, so {} skipped)", count(skipped, "URL")));
@@ -105,7 +100,6 @@ fn site_scope(site: &Checked, job: Job) -> String {
     let against = match others.collect::<Vec<_>>() {
         names if !names.is_empty() => list(&names, 4),
         _ if job == Job::Verify => "no served file".into(),
-        _ if site.since_snapshot.is_some() => "only its snapshot".into(),
         _ => "no baseline".into(),
     };
     let offline = if site.skipped.is_empty() {

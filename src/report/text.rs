@@ -4,32 +4,8 @@ use super::options::{self, BOLD, DIM, ERROR, NOTE, TextOptions, WARNING};
 use super::story::{self, SiteStories};
 use super::{Job, Report, SiteFinding, SiteStatus, changes, safe, snippet, summary};
 use crate::common::words::{count, number};
-use crate::finding::{Check, Diagnostic, Level, Safety};
+use crate::finding::{self, Diagnostic, Level, Safety};
 use crate::gate::{Comparison, Status};
-
-/// Up to this many stories are all shown in full.
-const FEW: usize = 5;
-
-/// How many of one check's stories are shown.
-struct Allowance {
-    in_full: usize,
-    in_brief: usize,
-}
-
-impl Allowance {
-    fn of(diagnostic: &Diagnostic) -> Self {
-        match diagnostic.level {
-            // Each of these has help of its own.
-            Level::Error
-                if matches!(diagnostic.check, Check::ExpectationFailed | Check::UndeclaredChange) =>
-            {
-                Self { in_full: 5, in_brief: 10 }
-            }
-            Level::Error => Self { in_full: 2, in_brief: 8 },
-            _ => Self { in_full: 1, in_brief: 3 },
-        }
-    }
-}
 
 fn is_visible(diagnostic: &Diagnostic, options: TextOptions) -> bool {
     options.is_verbose || diagnostic.level > Level::Note
@@ -41,7 +17,7 @@ pub fn annotated(report: &Report, options: TextOptions) -> String {
     for told in &sites {
         let mut body = stories(told, options);
         body.extend(told.repeats().map(|repeats| repeats + "\n"));
-        body.extend(told.site.changes().iter().map(|comparison| outcome(comparison, options)));
+        body.extend(told.site.comparisons.iter().map(|comparison| outcome(comparison, options)));
         if sites.len() == 1 {
             text += &body;
         } else if !body.is_empty() {
@@ -78,7 +54,7 @@ fn site_rows(sites: &[SiteStories<'_>], job: Job, options: TextOptions) -> Strin
 }
 
 fn change_count(told: &SiteStories<'_>, job: Job) -> String {
-    let comparisons = told.site.changes();
+    let comparisons = &told.site.comparisons;
     let noun = if job == Job::Verify { "difference" } else { "change" };
     let changes =
         |comparison: &Comparison| comparison.change_rows().len() + comparison.preference_changes().count();
@@ -94,9 +70,9 @@ fn stories(told: &SiteStories<'_>, options: TextOptions) -> String {
     let shown: Vec<&Diagnostic> = told.own().filter(|story| is_visible(story, options)).collect();
     let mut text = String::new();
     for run in shown.chunk_by(|a, b| (a.check, a.level) == (b.check, b.level)) {
-        let shows_all = options.is_verbose || shown.len() <= FEW;
-        let Allowance { in_full, in_brief } =
-            if shows_all { Allowance { in_full: run.len(), in_brief: 0 } } else { Allowance::of(run[0]) };
+        let in_full =
+            if options.is_verbose { run.len() } else { finding::shown_in_full(run[0], shown.len()) };
+        let in_brief = if run[0].level == Level::Error { 8 } else { 3 };
         let (full, rest) = run.split_at(in_full.min(run.len()));
         text.extend(full.iter().map(|diagnostic| snippet::render(diagnostic, options) + "\n"));
         for diagnostic in rest.iter().take(in_brief) {

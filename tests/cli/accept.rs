@@ -96,12 +96,25 @@ fn todays_errors_can_be_set_aside_but_not_tomorrows() {
     list(1);
     site.run("check --add-ignores").exits(0).says("set 2 errors aside");
     list(2);
-    site.run("check").exits(1).says("covers only 1 URL");
+    site.run("check").exits(1).says("covers only the 1 URL");
     site.run("check --add-ignores").exits(0);
 
     site.write("old.txt", OPEN);
     site.write("robots.txt", "User-agent: *\nDisallow: /\n");
     let config = site.read("robotslint.yaml");
     site.run("check --add-ignores --against old.txt").exits(1).says("site-blocked");
+    assert_eq!(site.read("robotslint.yaml"), config);
+}
+
+#[test]
+fn a_rollback_on_the_server_is_not_taken_for_a_late_deploy() {
+    let config = format!("live: {}\n", Server::serving(CART_AND_GUIDES).origin);
+    let site = Sandbox::repository(&[("robots.txt", CART_AND_GUIDES), ("robotslint.yaml", &config)]);
+    site.write("robots.txt", CART);
+    site.run("accept --reason Open").exits(0);
+    site.commit();
+    site.write("robotslint.yaml", &config);
+    site.commit();
+    site.run("accept --reason Other").exits(0).says("--only 'Disallow: /guides/'");
     assert_eq!(site.read("robotslint.yaml"), config);
 }

@@ -293,3 +293,40 @@ fn a_host_with_no_scheme_is_named_as_the_slip() {
         Sandbox::with(&[]).run(&format!("check {host}")).exits(2).says("a URL starts with");
     }
 }
+
+#[test]
+fn a_live_file_that_is_behind_does_not_excuse_undoing_a_declared_change() {
+    let config = "accept: [{added: 'Disallow: /guides/'}]\n";
+    let site = Sandbox::repository(&[
+        ("robots.txt", CART_AND_GUIDES),
+        ("robotslint.yaml", config),
+        ("live.txt", CART),
+    ]);
+    site.write("robots.txt", CART);
+    site.write("robotslint.yaml", "urls: []\n");
+    site.run("check --base HEAD --against live.txt").exits(1).says("removing `Disallow: /guides/`");
+}
+
+#[test]
+fn same_as_declares_what_brings_a_crawler_into_line_with_its_model() {
+    let config = "expect: [{crawlers: Twitterbot, same-as: Googlebot}]\n";
+    let old = format!("{CART}User-agent: Twitterbot\nDisallow: /\n");
+    against(&old, CART, config).run("check --against old.txt").exits(0);
+    assert_eq!(stopped(&against(&old, OPEN, config), "check --against old.txt").len(), 2);
+}
+
+#[test]
+fn an_error_that_was_set_aside_for_one_crawler_does_not_hide_new_harm_to_another() {
+    let bing = "User-agent: bingbot\nDisallow: /shop/\nUser-agent: *\nDisallow: /cart/\n";
+    let site = Sandbox::repository(&[
+        ("robots.txt", bing),
+        ("robotslint.yaml", "urls: [sitemap.xml]\n"),
+        ("sitemap.xml", "<urlset><url><loc>/shop/a</loc></url></urlset>"),
+    ]);
+    site.run("check --add-ignores").exits(0);
+    site.commit();
+    site.write("robots.txt", format!("{bing}Disallow: /shop/\n"));
+    site.run("accept --reason Meant").exits(0);
+    site.run("check --base HEAD").exits(1).says("known-url-blocked");
+    site.run("check --base HEAD --add-ignores").exits(0);
+}

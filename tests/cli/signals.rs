@@ -86,7 +86,5 @@ fn unsafe_fixes_add_the_crawlers_that_a_set_has_gained() {
         Sandbox::with(&[("robots.txt", "User-agent: GPTBot\nDisallow: /"), ("robotslint.yaml", config)]);
     site.run("check").exits(1);
     site.run("check --unsafe-fixes").exits(0);
-    assert!(
-        site.read("robots.txt").starts_with("User-agent: GPTBot\nDisallow: /\n\nUser-agent: ClaudeBot\n")
-    );
+    assert!(site.read("robots.txt").starts_with("User-agent: GPTBot\nUser-agent: ClaudeBot\n"));
 }

@@ -24,7 +24,8 @@ mod writes;
 
 const OPEN: &str = "User-agent: *\nDisallow:\n";
 const GUARDED: &str = "User-agent: *\nDisallow: /admin/\n";
-const FORMATS: [&str; 8] = ["text", "concise", "json", "github", "sarif", "gitlab", "junit", "markdown"];
+const FORMATS: [&str; 9] =
+    ["html", "text", "concise", "json", "github", "sarif", "gitlab", "junit", "markdown"];
 
 /// Runs every case, so that one failure does not hide the next.
 #[track_caller]

@@ -51,9 +51,9 @@ impl<'a> Failures<'a> {
             url if failure.is_known => url,
             url => format!("a URL such as {url}"),
         };
-        let demand = if entry.verdict.allows() { "allowed" } else { "kept from" };
+        let demand = if entry.verdict.allows() { "be allowed" } else { "not fetch" };
         let message = format!(
-            "{crawlers} must be {demand} {}, but {url} is {}",
+            "{crawlers} must {demand} {}, but {url} is {}",
             code(&entry.text),
             (!entry.verdict).name()
         );

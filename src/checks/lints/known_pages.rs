@@ -49,6 +49,8 @@ pub struct BlockedPages {
     /// Those that the rule cuts inside a name, and that must-block does not cover.
     pub cut: UrlCount,
     noindex: UrlCount,
+    /// Whether a baseline allowed any of them, and the base did too.
+    has_new: bool,
 }
 
 /// Search crawlers that are treated alike.
@@ -98,6 +100,7 @@ impl SearchClass<'_> {
                 by_concern: BTreeMap::new(),
                 cut: UrlCount::default(),
                 noindex: UrlCount::default(),
+                has_new: false,
             });
             let example = || self.example(url, rule);
             if url.facts.kind == UrlKind::Noindex {
@@ -105,6 +108,7 @@ impl SearchClass<'_> {
             }
             let is_given_up = self.expectations.gives_up_page(&path);
             let Some(concern) = self.concern(url, &path, is_given_up) else { continue };
+            blocked.has_new |= self.was_allowed(&path);
             blocked.by_concern.entry(concern).or_default().add(example);
             let is_other = |other: &Rule| policy.identity(other) != policy.identity(rule);
             if !is_given_up
@@ -125,11 +129,15 @@ impl SearchClass<'_> {
             Some(if is_withdrawn { Concern::Withdrawn } else { Concern::Submitted })
         } else if is_given_up || url.facts.kind == UrlKind::Noindex {
             None
-        } else if self.before.iter().any(|files| files.iter().all(allowed)) {
+        } else if self.was_allowed(path) {
             Some(Concern::NewlyBlocked)
         } else {
             Some(Concern::Known)
         }
+    }
+
+    fn was_allowed(&self, path: &str) -> bool {
+        self.before.iter().any(|files| files.iter().all(|policy| allows(policy.decide(path))))
     }
 
     /// A URL from a log is shown redacted. If `rule` needs what that hides, its own pattern gives the example.
@@ -188,14 +196,15 @@ pub fn known_url_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
         );
         finding.hits =
             alike.iter().map(|blocked| blocked.by_concern.values().map(|urls| urls.count).sum()).max();
+        if alike.iter().any(|blocked| blocked.has_new) {
+            finding.age = Age::New;
+        }
         let unlist = Some("take these pages out of the sitemap".to_owned());
         let giving_up = must_block_cures(cx, &first.rule, &crawlers);
         Some(match concern {
-            Concern::Withdrawn => Diagnostic {
-                age: Age::New,
-                ..finding
-                    .help("must-block says that the rule is meant, so take these pages out of the sitemap")
-            },
+            Concern::Withdrawn => {
+                finding.help("must-block says that the rule is meant, so take these pages out of the sitemap")
+            }
             Concern::Known => finding.if_meant(giving_up),
             Concern::NewlyBlocked => finding.level(Level::Error).if_meant(giving_up),
             Concern::Submitted => {

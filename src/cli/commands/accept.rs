@@ -1,12 +1,14 @@
 //! `robotslint accept`.
 
+use std::sync::Arc;
+
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::config_writer::ConfigWriter;
 use super::evidence::Sources;
 use super::judge::{Terms, judge};
 use super::snapshot;
-use crate::checks::copies::have_same_lines;
+use crate::checks::copies::are_interchangeable;
 use crate::cli::args::{AcceptArgs, Global, SiteArgs};
 use crate::cli::context::Context;
 use crate::cli::io::Source;
@@ -153,7 +155,7 @@ fn apart(baselines: Baselines) -> Vec<Baselines> {
         .collect()
 }
 
-/// Whether a host serves a file that no commit up to HEAD had.
+/// Whether a host serves anything but what git had just before the commits that declare nothing.
 fn is_edited_on_server(cx: &Context, target: &Target) -> Result<bool> {
     let served = target
         .baselines
@@ -168,14 +170,19 @@ fn is_edited_on_server(cx: &Context, target: &Target) -> Result<bool> {
     else {
         return Ok(false);
     };
+    let config_path = target.config_file.path.as_ref().and_then(|path| workspace.repository_path(path));
     cx.with_git(&workspace.root, |git| {
+        let declaring = config_path.map(|path| git.commits_touching(&path)).transpose()?.unwrap_or_default();
         for commit in git.commits_touching(&path)? {
-            let Some(version) = git.read(&commit, &path)?.map(Robots::parse) else { continue };
-            let is_version = |live: &Robots| have_same_lines(live, &version);
+            let Some(version) = git.read(&commit, &path)?.map(|bytes| Arc::new(Robots::parse(bytes))) else {
+                continue;
+            };
+            let is_version = |live: &Arc<Robots>| are_interchangeable(target.config(), live, &version);
             unmatched.retain(|live| {
-                !is_version(live) && !live.without_section().is_some_and(|own| is_version(&own))
+                !is_version(live) && !live.without_section().is_some_and(|own| is_version(&own.into()))
             });
-            if unmatched.is_empty() {
+            // What came with its declarations may have been live, and been rolled back on the server.
+            if unmatched.is_empty() || declaring.contains(&commit) {
                 break;
             }
         }

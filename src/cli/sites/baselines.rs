@@ -56,6 +56,11 @@ pub fn find_with_baselines(
         match &settings.base {
             // A draft is compared with its site's snapshot, if with nothing else.
             None if site.stand_in().is_some() => site.baselines.deployed.extend(site.read_snapshot()?),
+            // So is a file that has moved away from its snapshot, as when a hosted site is watched.
+            None if site.snapshot.is_some() && site.generated.is_none() => {
+                site.baselines.base =
+                    Version { robots: site.snapshot.clone(), config: Some(site.config_file.config.clone()) };
+            }
             None => {}
             Some(_) if site.unreachable().is_some() => {}
             Some(revision) if !site.is_new => {

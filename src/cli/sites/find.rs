@@ -56,9 +56,11 @@ fn fetch_hosted(cx: &Context, settings: &Settings, selection: &mut Selection) ->
     let hosted = selection.sites.iter().filter(|target| target.url().is_some());
     if settings.is_offline && hosted.clone().next().is_some() {
         let why = |target: &Target| format!("{} cannot be checked with --offline", target.name());
-        bail!(Mistakes(
-            hosted.map(|target| repository::unreadable_robots(target.config(), &why(target))).collect()
-        ));
+        let mistake = |target: &Target| {
+            repository::unreadable_robots(target.config(), &why(target))
+                .help("leave out --offline, or check the snapshot by its name")
+        };
+        bail!(Mistakes(hosted.map(mistake).collect()));
     }
     let answers = cx.fetch_all(selection.sites.iter().filter_map(Target::url));
     for target in &mut selection.sites {

@@ -142,7 +142,12 @@ impl Target {
 
     /// Whether its comparisons show which `accept` entries are stale.
     pub fn has_every_baseline(&self) -> bool {
-        self.skipped.is_empty() && self.unreachable().is_none() && self.baselines.has_file()
+        let stands_in = self
+            .snapshot
+            .as_ref()
+            .zip(self.baselines.base.robots.as_ref())
+            .is_some_and(|(snapshot, base)| Arc::ptr_eq(snapshot, base));
+        self.skipped.is_empty() && self.unreachable().is_none() && self.baselines.has_file() && !stands_in
     }
 
     /// `None` if there is none, or it has not been written.

@@ -51,6 +51,7 @@ enum Declaration {
         allow: bool,
         crawlers: &'static str,
     },
+    SameAsGooglebot,
     IgnoreFailures,
 }
 
@@ -77,6 +78,7 @@ fn commit() -> impl Strategy<Value = Commit> {
         2 => Just(Declaration::RunAccept),
         6 => (select(&["added", "removed"][..]), select(&LINES[..]), select(&GROUPS[..])).prop_map(|(key, line, crawlers)| Declaration::Accept { key, line, crawlers }),
         3 => (any::<bool>(), select(&["all", "*", "Googlebot", "GPTBot"][..])).prop_map(|(allow, crawlers)| Declaration::Expect { allow, crawlers }),
+        1 => Just(Declaration::SameAsGooglebot),
         1 => Just(Declaration::IgnoreFailures),
     ];
     let sometimes = |count| prop::option::weighted(0.3, edits(count));
@@ -143,6 +145,9 @@ fn declare(declaration: &Declaration, file: &File, config: &mut Value, baselines
         }
         Declaration::Expect { crawlers, .. } => {
             ("expect", json!({ "crawlers": crawlers, "must-block": "/a/" }))
+        }
+        Declaration::SameAsGooglebot => {
+            ("expect", json!({ "crawlers": "Twitterbot", "same-as": "Googlebot" }))
         }
         Declaration::IgnoreFailures => ("ignore", json!({ "rule": "expectation-failed" })),
     };

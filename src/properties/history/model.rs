@@ -165,7 +165,13 @@ impl Case<'_> {
                 && expected
                     .iter()
                     .any(|&(allow, glob)| allow == now && glob_matches(glob.as_bytes(), url.as_bytes()));
-            if is_expected || permits(&accepted_only, topic, url) == now {
+            let follows_model = topic == Topic::Access
+                && items(self.config, "ignore").is_empty()
+                && items(self.config, "expect")
+                    .iter()
+                    .any(|item| item["same-as"] == "Googlebot" && item["crawlers"] == crawler)
+                && [self.old, self.new].iter().all(|file| file.allows("Googlebot", url) == now);
+            if is_expected || follows_model || permits(&accepted_only, topic, url) == now {
                 return false;
             }
             match self.baseline {
@@ -173,8 +179,13 @@ impl Case<'_> {
                     !base.is_some_and(agrees)
                         && causes.any(|cause| !is_covered(&entries, [&old, &new], cause, now, url))
                 }
-                Baseline::Base { live, other_parent, .. } => causes.any(|edit| {
-                    let precedents = other_parent.into_iter().chain(live.filter(|live| !live.0.is_empty()));
+                Baseline::Base { reason, live, other_parent } => causes.any(|edit| {
+                    let opposite = if edit.is_added { "removed" } else { "added" };
+                    let is_behind = items(self.config, "accept").iter().any(|item| {
+                        item["reason"] != reason && list(&item[opposite]).contains(&edit.line.text().as_str())
+                    });
+                    let precedents =
+                        other_parent.into_iter().chain(live.filter(|live| !live.0.is_empty() && !is_behind));
                     !precedents.into_iter().find(|file| edit.is_in(&file.lines(crawler))).is_some_and(agrees)
                 }),
             }
@@ -214,7 +225,7 @@ impl Case<'_> {
     /// Whether they allow, and their globs.
     fn expectations_that_come_true(&self, crawler: &str) -> Vec<(bool, &'static str)> {
         let mut entries = Vec::new();
-        for item in items(self.config, "expect") {
+        for item in items(self.config, "expect").iter().filter(|item| item["same-as"].is_null()) {
             let (allow, globs): (_, &[&str]) =
                 if item["must-allow"].is_null() { (false, &["/a/*"]) } else { (true, &["/", "/?*"]) };
             let holds = |file: &File| {

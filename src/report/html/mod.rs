@@ -160,10 +160,10 @@ fn verdict(told: &SiteStories<'_>, job: Job, heading: Markup) -> Markup {
 fn parts(told: &SiteStories<'_>, job: Job) -> Markup {
     let site = told.site;
     html! {
-        @if !site.changes().is_empty() {
+        @if !site.comparisons.is_empty() {
             section {
                 h2 { @if job == Job::Verify { "How the served file differs" } @else { "What changed" } }
-                @for comparison in site.changes() { (changes::of(comparison, Some(job), "every crawler")) }
+                @for comparison in &site.comparisons { (changes::of(comparison, Some(job), "every crawler")) }
             }
         }
         @for file in files_in_force(site, job) {

@@ -66,17 +66,6 @@ pub fn has_placeholder(glob: &str) -> bool {
     !all_bytes(glob.as_bytes(), |byte| byte >= b' ')
 }
 
-/// The glob with a star for each placeholder, as a rule would have to write it.
-pub fn widened(glob: &str) -> String {
-    let mut wide = String::with_capacity(glob.len());
-    for c in glob.chars().map(|c| if c < ' ' { '*' } else { c }) {
-        if c != '*' || !wide.ends_with('*') {
-            wide.push(c);
-        }
-    }
-    wide
-}
-
 /// `glob` is plain, and is empty or starts with a star.
 #[inline]
 fn matches_after_head(glob: &[u8], url: &[u8]) -> bool {

@@ -35,7 +35,7 @@ pub(super) fn check(report: &Report, options: TextOptions) -> String {
         eventful(told).for_each(|comparison| tables::add(&mut page, comparison, gate, "every crawler"));
         totals(&mut page, report, &sites);
         list(&mut page, told, "####");
-        told.site.changes().iter().for_each(|comparison| folded_diff(&mut page, comparison));
+        told.site.comparisons.iter().for_each(|comparison| folded_diff(&mut page, comparison));
         return page.finish();
     }
     site_table(&mut page, &sites, report.job);
@@ -85,7 +85,7 @@ fn is_quiet(comparison: &Comparison) -> bool {
 }
 
 fn eventful<'a>(told: &SiteStories<'a>) -> impl Iterator<Item = &'a Comparison> {
-    told.site.changes().iter().filter(|comparison| !is_quiet(comparison))
+    told.site.comparisons.iter().filter(|comparison| !is_quiet(comparison))
 }
 
 fn site_table(page: &mut Page, sites: &[SiteStories<'_>], job: Job) {
