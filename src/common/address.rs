@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use url::{Host, Url};
+use url::{Host, ParseError, Position, Url};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Network {
@@ -86,6 +86,11 @@ pub fn path_of(url: &str) -> &str {
         "" => "/",
         path => path,
     }
+}
+
+/// The URL of `path` on the origin of `site`. Unlike a join, it never leaves that origin for a path such as `//a`.
+pub fn with_path(site: &Url, path: &str) -> Result<Url, ParseError> {
+    Url::parse(&[&site[..Position::BeforePath], path].concat())
 }
 
 /// Whether `url` is on one of `hosts`. A path is on any host.

@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, VecDeque};
 
 use foldhash::HashSet;
-use url::{Position, Url};
+use url::Url;
 
 use crate::checks::lints::{SitemapLine, sitemap_lines};
 use crate::checks::visit::{Refusal, UnservedSitemap, Visit};
 use crate::cli::io::{FetchError, FetchOptions, Fetched, Follow, Http, Reach, shown, side_by_side};
 use crate::cli::readers::{self, Origin, SITEMAP_LIMIT};
-use crate::common::address::{is_among, path_of};
+use crate::common::address::{is_among, path_of, with_path};
 use crate::common::grouping;
 use crate::common::words::count;
 use crate::robots::Robots;
@@ -95,7 +95,7 @@ impl Visitor<'_> {
     fn read_sample(&mut self, home: &Url, listed: &BTreeSet<String>) {
         let mut failures = Vec::new();
         for path in sample(listed) {
-            let Ok(url) = Url::parse(&[&home[..Position::BeforePath], path].concat()) else { continue };
+            let Ok(url) = with_path(home, path) else { continue };
             let Err(failure) = self.read_page(&url) else { continue };
             failures.push(format!("{}: {failure}", shown(&url)));
             // Each further page would wait as long.

@@ -1,11 +1,12 @@
-//! One request of a crawl. It runs on a thread of its own, so a page is parsed and its text dropped here.
+//! One request of a crawl. It runs on a worker's thread, so a page is parsed and its text dropped here.
 
 use anyhow::Result;
 use url::Url;
 
 use super::frontier::{CrawlRequest, Resource};
 use crate::cli::io::http::{HttpAnswer, OriginClient};
-use crate::cli::readers::{PAGE_LIMIT, SITEMAP_LIMIT, load_page};
+use crate::cli::readers::{PAGE_LIMIT, SITEMAP_LIMIT, page_text};
+use crate::common::address::with_path;
 use crate::site::pages::{Document, UrlKind, is_html};
 
 pub enum Reply {
@@ -20,29 +21,28 @@ pub enum Reply {
     },
 }
 
-/// `url` is that of `request`.
-pub fn fetch(client: &OriginClient, url: &Url, request: &CrawlRequest) -> Result<Reply> {
-    let mut answer = match client.get(url)? {
+/// Asks the origin of `site`.
+pub fn fetch(client: &OriginClient, site: &Url, request: &CrawlRequest) -> Result<Reply> {
+    let mut answer = match client.get(&with_path(site, &request.path)?)? {
         HttpAnswer::Success(answer) => answer,
         HttpAnswer::Redirect { status, to } => {
             return Ok(Reply::Redirect { is_permanent: matches!(status, 301 | 308), to });
         }
     };
     let media_type = answer.content_type.as_deref().unwrap_or_default().to_ascii_lowercase();
-    let (is_untyped, mut text) = (media_type.is_empty(), Vec::new());
+    let is_untyped = media_type.is_empty();
     match request.resource {
         Resource::Sitemap => Ok(Reply::Sitemap(answer.read_body(SITEMAP_LIMIT)?)),
         Resource::Stylesheet => {
-            load_page(&answer.read_body(PAGE_LIMIT)?[..], &mut text)?;
-            Ok(Reply::Stylesheet(Document::from_css(&request.path, &text)))
+            let body = answer.read_body(PAGE_LIMIT)?;
+            Ok(Reply::Stylesheet(Document::from_css(&request.path, &page_text(&body)?)))
         }
         Resource::Page if is_untyped || media_type.contains("html") => {
             let body = answer.read_body(PAGE_LIMIT)?;
             if is_untyped && !is_html(&body) {
                 return Ok(Reply::Other(UrlKind::File));
             }
-            load_page(&body[..], &mut text)?;
-            let mut page = Document::from_html(&request.path, &text);
+            let mut page = Document::from_html(&request.path, &page_text(&body)?);
             answer.robots_tags.iter().for_each(|value| page.read_robots_header(value));
             Ok(Reply::Page(page))
         }

@@ -10,7 +10,9 @@ mod pace;
 mod tests;
 
 use std::collections::VecDeque;
-use std::thread::{self, ScopedJoinHandle};
+use std::sync::Mutex;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, bail, ensure};
@@ -19,7 +21,7 @@ use url::{Position, Url};
 
 use crate::cli::io::http::{CONNECTIONS, FetchError, Http, MOST_REDIRECTS, OriginClient, shown};
 use crate::cli::readers::{self, Origin, PageReading, ReadSummary, Sink, UrlFacts, Visit};
-use crate::common::address::{self, is_among, path_of};
+use crate::common::address::{self, is_among, path_of, with_path};
 use crate::common::words::{count, number};
 use crate::robots::crawlers::{Crawler, MAIN_SEARCH};
 use crate::site::Site;
@@ -34,7 +36,10 @@ const MOST_RETRIES: usize = 2;
 const MOST_FAILURES: usize = 20;
 
 /// Enough to keep up four requests a second, and few enough to heed a refusal soon.
-const REMOTE_CONNECTIONS: usize = 2;
+const REMOTE_WINDOW: usize = 2;
+
+/// On loopback, requests queue for the connections, so that one large page leaves none of them idle.
+const LOOPBACK_WINDOW: usize = 32;
 
 pub struct Crawl<'a> {
     pub from: &'a Url,
@@ -136,10 +141,15 @@ struct Session<'a, 's> {
 }
 
 /// A request that is under way.
-struct Sent<'scope> {
+struct Sent {
     request: CrawlRequest,
     at: Duration,
-    reply: ScopedJoinHandle<'scope, Result<Reply>>,
+    reply: Receiver<Result<Reply>>,
+}
+
+struct FetchJob {
+    request: CrawlRequest,
+    reply: Sender<Result<Reply>>,
 }
 
 impl Session<'_, '_> {
@@ -151,7 +161,7 @@ impl Session<'_, '_> {
             ensure!(self.may_send(), "it gave no page in {}", count(self.requests, "request"));
             self.frontier.mark(&request.path);
             let sent = self.wait_for_turn();
-            match fetch(client, &self.url_of(&request)?, &request) {
+            match fetch(client, self.crawl.from, &request) {
                 Ok(Reply::Page(page)) => break page,
                 Ok(Reply::Redirect { to, .. }) => {
                     let next = self.redirect(&request, &to, true)?;
@@ -175,32 +185,47 @@ impl Session<'_, '_> {
     }
 
     fn follow_links(&mut self, client: &OriginClient) {
-        let at_once = if address::is_loopback(self.crawl.from) { CONNECTIONS } else { REMOTE_CONNECTIONS };
+        let (crawl, (jobs, queue)) = (self.crawl, channel());
+        let queue = Mutex::new(queue);
+        let (from, next_job) = (crawl.from, || queue.lock().ok()?.recv().ok());
+        // What is sent cannot be overtaken by what its predecessors reveal, so it stays a small part of the limit.
+        let widest = if address::is_loopback(from) { LOOPBACK_WINDOW } else { REMOTE_WINDOW };
+        let window = (crawl.limit / 16).clamp(1, widest);
         thread::scope(|scope| {
-            let mut under_way = VecDeque::new();
-            loop {
-                while under_way.len() < at_once
-                    && self.may_send()
-                    && let Some(request) = self.frontier.pop()
-                {
-                    let (url, copy, at) = (self.url_of(&request), request.clone(), self.wait_for_turn());
-                    under_way.push_back(Sent {
-                        request,
-                        at,
-                        reply: scope.spawn(move || fetch(client, &url?, &copy)),
-                    });
-                }
-                let Some(Sent { request, at, reply }) = under_way.pop_front() else { break };
-                let reply = reply.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                if let Err(error) = reply.and_then(|reply| self.take(&request, reply)) {
-                    self.take_failure(request, at, &error);
-                }
-                let (sent, waiting) = (self.requests, self.frontier.len());
-                self.sink.show_progress(|name| {
-                    format!("Crawling {name}: {}, {} waiting", count(sent, "request"), number(waiting))
+            for _ in 0..window.min(CONNECTIONS) {
+                scope.spawn(|| {
+                    while let Some(FetchJob { request, reply }) = next_job() {
+                        _ = reply.send(fetch(client, from, &request));
+                    }
                 });
             }
+            self.dispatch(jobs, window);
         });
+    }
+
+    /// Keeps up to `window` requests under way. The workers stop when `jobs` is dropped.
+    fn dispatch(&mut self, jobs: Sender<FetchJob>, window: usize) {
+        let mut under_way = VecDeque::new();
+        loop {
+            while under_way.len() < window
+                && self.may_send()
+                && let Some(request) = self.frontier.pop()
+            {
+                let (at, (sender, reply)) = (self.wait_for_turn(), channel());
+                _ = jobs.send(FetchJob { request: request.clone(), reply: sender });
+                under_way.push_back(Sent { request, at, reply });
+            }
+            let Some(Sent { request, at, reply }) = under_way.pop_front() else { return };
+            // A worker drops a job only by a panic, which the scope passes on.
+            let Ok(reply) = reply.recv() else { return };
+            if let Err(error) = reply.and_then(|reply| self.take(&request, reply)) {
+                self.take_failure(request, at, &error);
+            }
+            let (sent, waiting) = (self.requests, self.frontier.len());
+            self.sink.show_progress(|name| {
+                format!("Crawling {name}: {}, {} waiting", count(sent, "request"), number(waiting))
+            });
+        }
     }
 
     fn may_send(&self) -> bool {
@@ -214,10 +239,6 @@ impl Session<'_, '_> {
         thread::sleep(at - now);
         self.requests += 1;
         at
-    }
-
-    fn url_of(&self, request: &CrawlRequest) -> Result<Url> {
-        Ok(Url::parse(&[&self.crawl.from[..Position::BeforePath], &request.path].concat())?)
     }
 
     fn offer(&mut self, url: &str, resource: Resource) {
@@ -276,7 +297,7 @@ impl Session<'_, '_> {
     }
 
     fn take_sitemap(&mut self, request: &CrawlRequest, body: &[u8]) -> Result<()> {
-        let origin = Origin::Url(self.url_of(request)?);
+        let origin = Origin::Url(with_path(self.crawl.from, &request.path)?);
         let Sink { reading: Some(reading), visit, .. } = &mut self.sink else { return Ok(()) };
         let children = readers::read_fetched_sitemap(&origin, body, reading.pages, &mut |url, facts| {
             let path = own_path(url, &self.hosts);

@@ -229,7 +229,7 @@ fn a_server_that_goes_down_ends_the_crawl() {
     let links: String = (0..100).map(|number| format!("<a href=/{number}>")).collect();
     let server = serve(move |path| if path == "/" { html(&links) } else { Vec::new() });
     assert!(crawl(&server, 500).summary.early_end.unwrap().contains("in a row"));
-    assert!(server.requests().len() <= 1 + MOST_FAILURES + CONNECTIONS);
+    assert!(server.requests().len() <= 1 + MOST_FAILURES + LOOPBACK_WINDOW);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! The pages of a built site, and the stylesheets that they load.
 
+use std::borrow::Cow;
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -146,9 +148,7 @@ impl Folder<'_> {
         let mut nearest: Vec<&PageFile> = listing.pages.iter().collect();
         nearest.sort_by_key(|page| page.url.len());
         let canonical = |page: &&PageFile| {
-            let mut html = Vec::new();
-            load_file(&page.real, &mut html).ok()?;
-            let page = Document::from_html(&page.url, &html);
+            let page = Document::from_html(&page.url, &load_file(&page.real, &mut Vec::new()).ok()?);
             page.canonical().filter(|_| page.redirect().is_none()).map(String::from)
         };
         let canonicals = nearest.iter().take(ADDRESS_SAMPLE).filter_map(canonical).collect();
@@ -179,9 +179,8 @@ impl Folder<'_> {
 
     fn read_pages(&self, pages: &[PageFile], is_listed: bool, sink: &mut Sink<'_>) {
         let published = |page: &PageFile| format!("{}{}", self.address.base_path, page.url);
-        let parse = |page: &PageFile, html: &mut Vec<u8>| {
-            load_file(&page.real, html)?;
-            let mut document = Document::from_html(&published(page), html);
+        let parse = |page: &PageFile, buffer: &mut Vec<u8>| {
+            let mut document = Document::from_html(&published(page), &load_file(&page.real, buffer)?);
             document.localize(self.address.origin.as_slice());
             document.take_canonical_address();
             anyhow::Ok(document)
@@ -209,12 +208,12 @@ impl Folder<'_> {
     }
 
     fn read_stylesheets(&self, sink: &mut Sink<'_>) {
-        let mut css = Vec::new();
+        let mut buffer = Vec::new();
         while let Some(url) = sink.reading.as_mut().and_then(|reading| reading.pages.next_stylesheet()) {
             let Some(file) = self.file_for(&url) else { continue };
             let name = self.name_of(&file);
-            match self.workspace.confine(&file).and_then(|real| load_file(&real, &mut css)) {
-                Ok(()) => sink.stylesheet(&name.display(), Document::from_css(&url, &css)),
+            match self.workspace.confine(&file).and_then(|real| load_file(&real, &mut buffer)) {
+                Ok(css) => sink.stylesheet(&name.display(), Document::from_css(&url, &css)),
                 Err(error) => sink.unread_page(&name.display(), &error),
             }
         }
@@ -232,8 +231,10 @@ impl Folder<'_> {
     }
 }
 
-fn load_file(file: &Path, text: &mut Vec<u8>) -> Result<()> {
+fn load_file<'a>(file: &Path, buffer: &'a mut Vec<u8>) -> Result<Cow<'a, [u8]>> {
     // Opening a named pipe would wait for ever.
     ensure!(fs::metadata(file)?.is_file(), "it is no regular file");
-    page::load(fs::File::open(file)?, text)
+    buffer.clear();
+    fs::File::open(file)?.take(page::PAGE_LIMIT + 1).read_to_end(buffer)?;
+    page::page_text(buffer)
 }

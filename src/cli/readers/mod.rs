@@ -28,7 +28,7 @@ pub use folder::has_few_files;
 pub use from_log::TrafficReading;
 pub use glob::expand_glob;
 pub use origin::Origin;
-pub use page::{PAGE_LIMIT, load as load_page, served_documents};
+pub use page::{PAGE_LIMIT, page_text, served_documents};
 pub use sink::{Sink, is_url};
 
 use crate::cli::io::{Fetched, Http, Reach, Workspace, shown};

@@ -1,5 +1,6 @@
 //! One page, from a file or from a server.
 
+use std::borrow::Cow;
 use std::io::Read;
 
 use anyhow::{Result, ensure};
@@ -12,14 +13,16 @@ use crate::site::pages::{Document, ReferenceKind};
 /// Google reads no more of a file than this.
 pub const PAGE_LIMIT: u64 = 15 << 20;
 
-/// Reads a page or a stylesheet into `text`, as UTF-8 if it has a byte order mark.
-pub fn load(bytes: impl Read, text: &mut Vec<u8>) -> Result<()> {
-    text.clear();
-    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-    decoder.utf8_passthru(true).strip_bom(true).build(bytes).take(PAGE_LIMIT + 1).read_to_end(text)?;
-    ensure!(text.len() as u64 <= PAGE_LIMIT, "it is larger than the limit of 15 MiB");
-    ensure!(!text.iter().take(4).any(|&byte| byte == 0), "it is binary, or UTF-16 with no BOM");
-    Ok(())
+/// The bytes of a page or a stylesheet, as UTF-8 if they have a byte order mark.
+pub fn page_text(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+    ensure!(bytes.len() as u64 <= PAGE_LIMIT, "it is larger than the limit of 15 MiB");
+    if let [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] = bytes {
+        let mut text = Vec::new();
+        encoding_rs_io::DecodeReaderBytes::new(bytes).read_to_end(&mut text)?;
+        return Ok(text.into());
+    }
+    ensure!(!bytes.iter().take(4).any(|&byte| byte == 0), "it is binary, or UTF-16 with no BOM");
+    Ok(bytes.trim_prefix("\u{FEFF}".as_bytes()).into())
 }
 
 /// Reads the answer to a request for `start`.
@@ -46,9 +49,7 @@ pub fn served_documents(start: &Url, fetched: &Fetched) -> Result<Vec<Document>>
         documents.push(hop);
         from = to;
     }
-    let mut html = Vec::new();
-    load(&fetched.body[..], &mut html)?;
-    let mut page = Document::from_html(from.as_str(), &html);
+    let mut page = Document::from_html(from.as_str(), &page_text(&fetched.body)?);
     fetched.robots_tags.iter().for_each(|value| page.read_robots_header(value));
     documents.push(page);
     documents.iter_mut().for_each(Document::adopt);
