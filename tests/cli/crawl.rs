@@ -106,3 +106,28 @@ fn init_crawls_a_server_on_this_machine() {
     assert!(site.read("robotslint.yaml").contains(&format!("\ncrawl: \"{}/\"\n", server.origin)));
     assert_eq!(site.json("check")["checked"][0]["known_pages"], 6);
 }
+
+#[test]
+fn an_application_may_name_its_own_address_in_the_sitemap_line() {
+    let server = Server::start(|path, _, stream| {
+        let origin = format!("http://{}", stream.local_addr()?);
+        stream.write_all(&match path {
+            "/robots.txt" => plain(format!("{OPEN}Sitemap: {origin}/sitemap.xml\n")),
+            "/sitemap.xml" => plain(format!("<urlset><url><loc>{origin}/mug</loc></url></urlset>")),
+            _ => html(""),
+        })
+    });
+    let site = Sandbox::with(&[]);
+    assert_eq!(site.findings(&format!("check {}", server.origin)), [""; 0]);
+    site.run(&format!("init {}", server.origin)).exits(0).never_says("development build");
+    assert_eq!(site.findings("check"), [""; 0]);
+}
+
+#[test]
+fn a_server_that_was_not_started_is_asked_after() {
+    // A port that is held by one end of a connection has no listener, and no other test can take it.
+    let server = shop();
+    let held = std::net::TcpStream::connect(server.origin.trim_prefix("http://")).unwrap();
+    let site = site("", &format!("crawl: http://{}\n", held.local_addr().unwrap()));
+    site.run("check").exits(1).says("is the server running?");
+}

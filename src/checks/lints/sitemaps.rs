@@ -37,6 +37,12 @@ pub fn sitemap_lines(robots: &Robots) -> Vec<SitemapLine> {
 /// A Sitemap value that is not one public URL.
 pub fn sitemap_invalid(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let value = cx.value_of(Key::Sitemap, line)?;
+    // An application often writes the host that it was asked under, which is right in production too.
+    let is_own = |url: &Url| {
+        let served_from =
+            cx.site.config.robots_url.clone().or_else(|| Url::parse(&cx.robots.file().name).ok());
+        cx.site.config.is_live_host(url) || served_from.is_some_and(|server| address::same_host(&server, url))
+    };
     let has_second_url = value.split([' ', ',']).skip(1).any(pattern::is_absolute_url)
         || pattern::split_url(&value).1.trim_start_matches('/').starts_with("http:");
     let why = match Url::parse(&value) {
@@ -45,9 +51,7 @@ pub fn sitemap_invalid(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
             "it must be a full URL, starting with `https://` and the host name"
         }
         _ if has_second_url => "it holds a second URL",
-        Ok(url) if is_private(&url) && !cx.site.config.is_live_host(&url) => {
-            "its host is not on the public internet"
-        }
+        Ok(url) if is_private(&url) && !is_own(&url) => "its host is not on the public internet",
         Ok(_) if pattern::split_url(&value).0 != Some("") => return None,
         _ => "it is malformed",
     };

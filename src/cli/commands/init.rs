@@ -14,7 +14,7 @@ use crate::cli::args::InitArgs;
 use crate::cli::context::Context;
 use crate::cli::io::{Git, SIZE_LIMIT, Source, shown};
 use crate::cli::settings::quoted;
-use crate::common::address::is_private;
+use crate::common::address::{is_private, same_host};
 use crate::common::words::list;
 use crate::config::DEFAULT_NAME;
 use crate::edit::draft::{self, Hosting, Locations};
@@ -167,7 +167,8 @@ fn create_with_snapshot(cx: &Context, config: &Path, yaml: &str, path: &Path, ro
         }
         return Err(error);
     }
-    if let Some(sitemap) = draft::sitemap_urls(robots).iter().find(|url| is_private(url)) {
+    let is_own = |url: &Url| Url::parse(&robots.file().name).is_ok_and(|server| same_host(&server, url));
+    if let Some(sitemap) = draft::sitemap_urls(robots).iter().find(|url| is_private(url) && !is_own(url)) {
         cx.console.warn(&format!(
             "{} names the sitemap {}, as a development build often does; a snapshot must come from a production build",
             robots.file().name,

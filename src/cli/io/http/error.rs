@@ -50,6 +50,9 @@ impl FetchError {
             Error::Io(error) if error.kind() == ErrorKind::UnexpectedEof => {
                 ("the answer was cut short".into(), true)
             }
+            Error::Io(error) if error.kind() == ErrorKind::ConnectionRefused => {
+                ("the connection was refused; is the server running?".into(), true)
+            }
             Error::BodyStalled => ("the answer was cut short".into(), true),
             Error::Io(error) => (format!("the connection failed: {error}"), true),
             Error::Decompress(..) => ("its compressed body is cut short or broken".into(), true),
