@@ -5,7 +5,7 @@ use super::usual_assets::usual_assets_blocked;
 
 use crate::common::words::{code, count, list};
 use crate::config::{self, Expectations, Selector};
-use crate::finding::{Check, Diagnostic, Level, Safety};
+use crate::finding::{Age, Check, Diagnostic, Level, Safety};
 use crate::robots::Verdict;
 use crate::robots::crawlers::{Crawler, CrawlerList, STAR};
 
@@ -54,6 +54,7 @@ pub fn finding(cx: &Context<'_>, blockage: &Blockage<'_>) -> Diagnostic {
         })
         .mark(format!("{} {loss}", CrawlerList::of(followers.iter().copied())));
     finding.hits = Some(paths.len());
+ if blockage.has_new { finding.age = Age::New; }
     if *severity == Severity::PlatformScript {
         return finding.note("Cloudflare and Shopify block their own scripts in this folder on purpose");
     }
