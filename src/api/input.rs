@@ -132,7 +132,7 @@ impl Input {
             observer.see(url, UrlFacts { kind: page.kind(), is_listed: false, ..UrlFacts::default() });
             pages.add_page(page).map_err(|problem| unread(&problem))?;
         }
-        Ok(observer.finish(pages))
+        observer.finish(pages).map_err(Error::refused)
     }
 
     pub(super) fn site<'a>(&self, config: &'a Config) -> Result<Site<'a>, Error> {

@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::baselines::Pair;
-use super::inventory::{Inventory, UrlFacts};
+use super::inventory::{Inventory, TooManyUrls, UrlFacts};
 use super::load::CrawlerLoad;
 use super::pages::Pages;
 use super::requests::RequestCounts;
@@ -122,12 +122,12 @@ impl<'a> Observer<'a> {
         self.last_origin.1
     }
 
-    pub fn finish(self, pages: Pages) -> Evidence {
-        Evidence {
-            urls: self.urls.finish(),
+    pub fn finish(self, pages: Pages) -> Result<Evidence, TooManyUrls> {
+        Ok(Evidence {
+            urls: self.urls.finish().if_complete()?,
             pages,
             requests: self.requests.finish(),
             load: self.load.finish(),
-        }
+        })
     }
 }

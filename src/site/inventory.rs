@@ -44,15 +44,34 @@ impl<'a> KnownUrl<'a> {
     }
 }
 
+const MOST_URLS: usize = 10_000_000;
+const MOST_BYTES: usize = 1 << 30;
+
+/// Some URLs were left out, so nothing may be concluded from the rest.
+#[derive(Debug)]
+pub struct TooManyUrls;
+
+impl std::fmt::Display for TooManyUrls {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a site has more known URLs than the limit of 10,000,000, or 1 GiB together")
+    }
+}
+
+impl std::error::Error for TooManyUrls {}
+
 /// In the order in which they were met.
 #[derive(Debug, Default)]
-pub struct Inventory(IndexMap<Box<str>, UrlFacts, foldhash::fast::RandomState>);
+pub struct Inventory {
+    urls: IndexMap<Box<str>, UrlFacts, foldhash::fast::RandomState>,
+    /// Of all paths together.
+    bytes: usize,
+}
 
 impl Inventory {
     /// `url` is a path or a full URL.
     pub fn add(&mut self, url: &str, facts: UrlFacts) {
         let path = Dialect::Google.path(url);
-        if let Some(known) = self.0.get_mut(&*path) {
+        if let Some(known) = self.urls.get_mut(&*path) {
             *known = UrlFacts {
                 kind: known.kind.merge(facts.kind),
                 is_listed: known.is_listed || facts.is_listed,
@@ -60,16 +79,40 @@ impl Inventory {
                 is_logged: known.is_logged && facts.is_logged,
                 clicks: known.clicks.saturating_add(facts.clicks),
             };
-        } else if path != ROBOTS_PATH {
-            self.0.insert(path.into(), facts);
+        } else if path != ROBOTS_PATH && !self.is_past_limit() {
+            self.bytes += path.len();
+            self.urls.insert(path.into(), facts);
         }
     }
 
+    fn is_past_limit(&self) -> bool {
+        self.urls.len() > MOST_URLS || self.bytes > MOST_BYTES
+    }
+
+    pub(super) fn if_complete(self) -> Result<Self, TooManyUrls> {
+        if self.is_past_limit() { Err(TooManyUrls) } else { Ok(self) }
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = KnownUrl<'_>> {
-        self.0.iter().map(|(path, &facts)| KnownUrl { path, facts })
+        self.urls.iter().map(|(path, &facts)| KnownUrl { path, facts })
     }
 
     pub fn pages(&self) -> impl Iterator<Item = KnownUrl<'_>> {
         self.iter().filter(|url| url.is_page())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn past_the_limit_it_stops_growing_and_is_refused() {
+        let filled = |urls: &[&str]| {
+            let mut inventory = Inventory { bytes: MOST_BYTES - "/a".len(), ..Inventory::default() };
+            urls.iter().for_each(|url| inventory.add(url, UrlFacts::default()));
+            (inventory.urls.len(), inventory.if_complete().is_ok())
+        };
+        assert_eq!([filled(&["/a", "/a"]), filled(&["/a", "/b", "/c"])], [(1, true), (2, false)]);
     }
 }

@@ -134,5 +134,5 @@ fn evidence(
         }
     }
     remarks.iter().for_each(|remark| cx.console.warn(remark));
-    Ok(observer.into_inner().finish(pages))
+    Ok(observer.into_inner().finish(pages)?)
 }

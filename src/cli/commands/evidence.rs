@@ -138,7 +138,7 @@ impl<'a> Sources<'a> {
             self.feed_neighbours(target, &mut intake);
         }
         self.crawl(site, &mut intake);
-        Ok(Known { evidence: intake.observer.finish(intake.pages), findings: intake.findings })
+        Ok(Known { evidence: intake.observer.finish(intake.pages)?, findings: intake.findings })
     }
 
     /// What could not be taken in, each said once.
