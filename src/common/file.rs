@@ -19,7 +19,7 @@ pub struct File {
     /// Its path from the repository's root, if CI can annotate it.
     pub repository_path: Option<String>,
     pub bytes: Vec<u8>,
-    line_starts: OnceLock<Vec<u32>>,
+    line_starts: OnceLock<Vec<usize>>,
     /// The characters before each [`BLOCK`], so that a column on a long line is quick to find.
     block_starts: OnceLock<Vec<usize>>,
 }
@@ -45,11 +45,11 @@ impl File {
 
     /// The 1-based line that holds `offset`.
     pub fn line_number(&self, offset: usize) -> usize {
-        self.line_starts().partition_point(|&start| start as usize <= offset).max(1)
+        self.line_starts().partition_point(|&start| start <= offset).max(1)
     }
 
-    fn line_starts(&self) -> &[u32] {
-        self.line_starts.get_or_init(|| lines(&self.bytes, 0).map(|line| line.start as u32).collect())
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| lines(&self.bytes, 0).map(|line| line.start).collect())
     }
 
     fn characters_before(&self, offset: usize) -> usize {
@@ -76,6 +76,12 @@ impl File {
     pub fn whole_line_at(&self, offset: usize) -> Span {
         let line = self.line_at(offset);
         line.start..line.end + line_end_at(&self.bytes, line.end).len()
+    }
+
+    /// Takes out the directive at `span`, and its line too unless that has a comment.
+    pub fn removal(&self, span: Span) -> Edit {
+        let line = self.whole_line_at(span.start);
+        Edit::new(if self.bytes[line.clone()].contains(&b'#') { span } else { line }, "")
     }
 
     /// The line end that new lines should use.
@@ -150,7 +156,7 @@ impl Place {
     /// A span over several lines is cut to its first.
     pub fn position(&self) -> Option<Position> {
         let (file, span, line) = (&self.file, self.span.as_ref()?, self.line()?);
-        let start = file.line_starts().get(line - 1).map_or(0, |&start| file.start().max(start as usize));
+        let start = file.line_starts().get(line - 1).map_or(0, |&start| file.start().max(start));
         let end =
             memchr::memchr2(b'\n', b'\r', &file.bytes[span.clone()]).map_or(span.end, |at| span.start + at);
         let [column, end] = [span.start, end]

@@ -39,7 +39,7 @@ pub fn disagreements<'a>(sides: Sides<&'a Preferences>, prover: &Prover) -> Proo
 
 /// A label whose value differs on some URLs, and the line that decides it on each side.
 #[derive(Clone, Debug)]
-pub struct Mismatch {
+pub struct Difference {
     pub label: Label,
     /// `None` where no line speaks.
     pub old: Option<Statement>,
@@ -49,19 +49,19 @@ pub struct Mismatch {
 }
 
 /// One for each label and pair of lines.
-pub fn differences(old: &Preferences, new: &Preferences, prover: &Prover) -> Proof<Vec<Mismatch>> {
-    let (mut mismatches, mut reported) = (Vec::new(), HashSet::default());
+pub fn differences(old: &Preferences, new: &Preferences, prover: &Prover) -> Proof<Vec<Difference>> {
+    let (mut found, mut reported) = (Vec::new(), HashSet::default());
     for Disagreement { label, stated, region } in disagreements(Sides { old, new }, prover)? {
-        let lines = (label, Sides::from_fn(|side| stated[side].get(label).map(Statement::line_id)));
+        let lines = (label, Sides::from_fn(|side| stated[side].get(label).map(|stated| stated.start)));
         if !reported.contains(&lines)
             && let Some(example) = partition::fetchable_url(region, &[&old.policy, &new.policy], prover)?
         {
             reported.insert(lines);
             let Sides { old, new } = Sides::from_fn(|side| stated[side].get(label).cloned());
-            mismatches.push(Mismatch { label: label.clone(), old, new, example });
+            found.push(Difference { label: label.clone(), old, new, example });
         }
     }
-    Ok(mismatches)
+    Ok(found)
 }
 
 #[cfg(test)]
@@ -69,7 +69,7 @@ mod tests {
     use super::*;
     use crate::{Crawler, Robots};
 
-    fn between(old: &str, new: &str) -> Proof<Vec<Mismatch>> {
+    fn between(old: &str, new: &str) -> Proof<Vec<Difference>> {
         let read = |lines| {
             Preferences::of(&Robots::parse(format!("User-agent: *\n{lines}\n")), &Crawler::named("GPTBot"))
         };

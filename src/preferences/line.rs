@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use sfv::{BareItem, Dictionary, FieldType, Item, ListEntry};
 
 use super::label::{BadLabel, Label, Value};
-use crate::robots::{Key, Line, Robots};
+use crate::robots::{Line, Robots};
 
 /// The two directives that state preferences.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,11 +19,8 @@ impl Spelling {
 
     /// `None` for a line that states no preference.
     pub fn of(robots: &Robots, line: &Line) -> Option<Self> {
-        if line.key != Key::Other || !line.has_colon {
-            return None;
-        }
-        let name = &robots.bytes()[line.name.clone()];
-        Self::ALL.into_iter().find(|spelling| name.eq_ignore_ascii_case(spelling.name().as_bytes()))
+        let is_written = |spelling: &Self| line.has_colon && robots.has_name(line, spelling.name());
+        Self::ALL.into_iter().find(is_written)
     }
 
     pub fn name(self) -> &'static str {

@@ -23,7 +23,7 @@ use foldhash::HashSet;
 use crate::prover::{Proof, Prover, Region};
 use crate::robots::crawlers::Crawler;
 use crate::robots::pattern::{Dialect, EVERYTHING};
-use crate::robots::{Directive, Key, PolicyKey, Robots};
+use crate::robots::{Directive, Key, Robots};
 
 /// Whether the file has a preference line at all. Most have none, and then nothing else need be asked.
 pub fn has_any(robots: &Robots) -> bool {
@@ -38,11 +38,8 @@ pub fn is_comparable(files: &[&Robots], classes: &[Vec<&Crawler>]) -> bool {
     let mut work = 0;
     for robots in files {
         for class in classes {
-            let PolicyKey { dialect, groups } = robots.policy_key(class[0]);
-            let reading = robots.reading(dialect);
-            let lines = groups.iter().flat_map(|&group| &reading.lines[reading.groups[group].lines.clone()]);
-            work +=
-                lines.map(|line| if Spelling::of(robots, line).is_some() { PROOF } else { 1 }).sum::<usize>();
+            let cost = |line| if Spelling::of(robots, line).is_some() { PROOF } else { 1 };
+            work += robots.lines_read(class[0]).map(cost).sum::<usize>();
             if work > MOST_LINES {
                 return false;
             }
@@ -87,7 +84,7 @@ fn breaches_of(
     let (mut breaches, mut reported) = (Vec::new(), HashSet::default());
     for cell in cells(region, preferences, prover)? {
         let found = cell.stated.get(label);
-        let line = found.map(Statement::line_id);
+        let line = found.map(|found| found.start);
         if found.is_none_or(|found| found.value != *wanted)
             && !reported.contains(&line)
             && let Some(example) = partition::fetchable_url(cell.region, &[&preferences.policy], prover)?
@@ -186,8 +183,8 @@ mod tests {
              User-agent: b\nAllow: /\nContent-Signal: ai-train=no\nContent-Signal: search=yes\n\
              User-agent: c\nContent-Signal: search=yes\nAllow: /\n",
         );
-        let [a, b, c] = ["a", "b", "c"].map(|token| Preferences::of(&robots, &Crawler::named(token)).key());
-        assert_eq!(a, b);
-        assert_ne!(a, c);
+        let [a, b, c] = ["a", "b", "c"].map(|token| Preferences::of(&robots, &Crawler::named(token)));
+        assert!(a.key() == b.key());
+        assert!(a.key() != c.key());
     }
 }

@@ -1,11 +1,11 @@
 //! Cuts a region into cells, in each of which the same lines speak for every URL.
 //!
-//! The region is cut by one layer after another. A part for a glob holds the URLs that match it and no
-//! stronger glob of that layer, so the parts are disjoint and together they make up the whole.
+//! The region is cut by the paths of one spelling, then by those of the other. A part for a glob holds the URLs that match it and no
+//! stronger glob of that spelling, so the parts are disjoint and together they make up the whole.
 
-use super::preferences::{Layer, Preferences, Scope, Stated};
-use crate::prover::{Proof, Prover, Region, Undecided};
-use crate::robots::{Policy, Verdict, pattern};
+use super::preferences::{PathIndex, PathPreferences, Preferences, Stated};
+use crate::prover::{Proof, Prover, Region, Undecided, every};
+use crate::robots::{Policy, Verdict};
 
 /// Each cell's labels are compared, so without a limit the work would be lines times labels.
 const MOST_LABELS: usize = 64;
@@ -20,7 +20,7 @@ pub fn cells<'a>(region: Region<'a>, preferences: &'a Preferences, prover: &Prov
     if preferences.most_labels > MOST_LABELS {
         return Err(Undecided);
     }
-    let [signal, usage] = &preferences.layers;
+    let [signal, usage] = &preferences.by_spelling;
     let mut cells = Vec::new();
     for (by_signal, part) in cut(region, signal, prover)? {
         for (by_usage, region) in cut(part, usage, prover)? {
@@ -30,25 +30,17 @@ pub fn cells<'a>(region: Region<'a>, preferences: &'a Preferences, prover: &Prov
     Ok(cells)
 }
 
-/// The parts that hold a URL, each with the scope that speaks for it.
+/// The parts that hold a URL, each with the lines that speak for it.
 fn cut<'a>(
     region: Region<'a>,
-    layer: &'a Layer,
+    paths: &'a PathIndex,
     prover: &Prover,
-) -> Proof<Vec<(Option<&'a Scope>, Region<'a>)>> {
-    let index = &layer.index;
-    // A glob that covers the whole region leaves no URL to weaker ones.
-    let floor = region.globs().iter().filter_map(|glob| layer.first_covering(glob)).min();
-    let narrowest = region.globs().iter().copied().max_by_key(|glob| pattern::head(glob).len());
-    let stronger = index.near(narrowest.unwrap_or(pattern::EVERYTHING), 0..floor.unwrap_or(index.len()));
+) -> Proof<Vec<(Option<&'a PathPreferences>, Region<'a>)>> {
+    let rivals = |glob, limit| paths.index.near(glob, 0..limit);
     let mut parts = Vec::new();
-    for winner in [floor].into_iter().chain(stronger.map(Some)) {
-        let mut part = region.clone().without_first(index, winner.unwrap_or(index.len()));
-        if let Some(rank) = winner.filter(|_| winner != floor) {
-            part = part.within(index.glob(rank));
-        }
+    for (winner, part) in region.split_by(&paths.index, &every, rivals, |_| true) {
         if !prover.is_empty(&part)? {
-            parts.push((winner.map(|rank| layer.scope_at(rank)), part));
+            parts.push((winner.map(|rank| paths.at_rank(rank)), part));
         }
     }
     Ok(parts)

@@ -1,9 +1,8 @@
 //! How much of a site a policy leaves open.
 
 use crate::prover::{Proof, Prover, Region};
-use crate::robots::Verdict;
 use crate::robots::pattern::EVERYTHING;
-use crate::robots::{Policy, Rule, allows};
+use crate::robots::{Policy, Rule, Verdict, allows};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Access {
@@ -75,4 +74,25 @@ pub fn is_closed(policy: &Policy, prover: &Prover) -> bool {
 /// Whether one rule blocks all and none allows any: the usual way to shut a crawler out, and quick to see.
 pub fn is_plainly_shut(policy: &Policy) -> bool {
     !allows(policy.decide(EVERYTHING)) && policy.rules().iter().all(|rule| rule.verdict.blocks())
+}
+
+/// Whether the rules that stay give every URL that `rule` wins among them the same verdict.
+pub fn is_needless(
+    policy: &Policy,
+    rule: &Rule,
+    stays: impl Fn(&Rule) -> bool,
+    prover: &Prover,
+) -> Proof<bool> {
+    let (index, stays) = (policy.index(), |rank: usize| stays(policy.rule_at(rank)));
+    for rank in policy.ranks_of(rule) {
+        let beats = |other: usize| other < rank && stays(other);
+        let won = Region::matching(index.glob(rank)).without_any(index, &beats);
+        let weaker = |glob, limit| policy.with_verdict(!rule.verdict).near(glob, rank..limit);
+        for (_, flipped) in won.split_among(policy, &stays, !rule.verdict, weaker) {
+            if !prover.is_empty(&flipped)? {
+                return Ok(false);
+            }
+        }
+    }
+    Ok(true)
 }

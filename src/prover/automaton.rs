@@ -21,7 +21,7 @@ const PLACE: usize = 2;
 const FILING: usize = 32;
 
 /// A text that has been reached, as an earlier one and what was added to it.
-struct State {
+struct ProductState {
     parent: Option<usize>,
     added: &'static [u8],
     /// Of the wanted globs, then of the excluded ones.
@@ -38,7 +38,7 @@ pub fn search(wanted: &[&str], excluded: &[&str], budget: &Budget) -> Proof<Opti
         budget,
         next: places.clone(),
         scratch: Places::default(),
-        states: vec![State { parent: None, added: &[], places }],
+        states: vec![ProductState { parent: None, added: &[], places }],
         visited: HashMap::default(),
     };
     let mut current = 0;
@@ -62,7 +62,7 @@ struct Product<'a> {
     wanted: usize,
     budget: &'a Budget,
     /// In the order reached, which is the order searched.
-    states: Vec<State>,
+    states: Vec<ProductState>,
     /// The states with these places in the wanted globs.
     visited: HashMap<Vec<Places>, Vec<usize>>,
     /// What [`Self::advance`] last reached.
@@ -132,7 +132,7 @@ impl Product<'_> {
         if !earlier.iter().any(is_no_worse) {
             self.budget.spend(FILING * (self.wanted + self.globs.len()))?;
             self.visited.entry(wanted.to_vec()).or_default().push(self.states.len());
-            self.states.push(State { parent: Some(parent), added, places: self.next.clone() });
+            self.states.push(ProductState { parent: Some(parent), added, places: self.next.clone() });
         }
         Ok(())
     }

@@ -25,7 +25,7 @@ pub const MOST_WANTED: usize = 8;
 type Positions = [u32; MOST_WANTED];
 
 #[derive(Clone)]
-struct State {
+struct LayoutState {
     positions: Positions,
     /// The progress of each excluded glob.
     progress: Vec<Progress>,
@@ -35,8 +35,11 @@ struct State {
 
 /// A glob that all of `wanted` cover and none of `excluded` does. Side-by-side layouts come first.
 pub fn search(wanted: &[&str], excluded: &[&str], budget: &Budget) -> Proof<Option<String>> {
-    let start =
-        State { positions: Positions::default(), progress: vec![Progress::START; excluded.len()], length: 0 };
+    let start = LayoutState {
+        positions: Positions::default(),
+        progress: vec![Progress::START; excluded.len()],
+        length: 0,
+    };
     let mut layouts = Layouts {
         wanted,
         excluded,
@@ -60,14 +63,14 @@ struct Layouts<'a> {
     excluded: &'a [&'a str],
     budget: &'a Budget,
     text: String,
-    branches: Vec<State>,
+    branches: Vec<LayoutState>,
     /// The progress with which each branching point has been reached.
     visited: HashMap<Positions, Vec<Vec<Progress>>>,
 }
 
 impl Layouts<'_> {
     /// Goes on with no star ending, and leaves a branch wherever one could. True if that gives a candidate.
-    fn follow(&mut self, mut state: State) -> Proof<bool> {
+    fn follow(&mut self, mut state: LayoutState) -> Proof<bool> {
         loop {
             // A gap is never worse than none: it can only break a literal of an excluded glob.
             let only_stars = (0..self.wanted.len()).all(|glob| self.rest(&state, glob).starts_with(b"*"));
@@ -83,18 +86,18 @@ impl Layouts<'_> {
         }
     }
 
-    fn rest(&self, state: &State, glob: usize) -> &[u8] {
+    fn rest(&self, state: &LayoutState, glob: usize) -> &[u8] {
         &self.wanted[glob].as_bytes()[state.positions[glob] as usize..]
     }
 
-    fn is_complete(&self, state: &State) -> bool {
+    fn is_complete(&self, state: &LayoutState) -> bool {
         let mut excluded = self.excluded.iter().zip(&state.progress);
         (0..self.wanted.len()).all(|glob| matches!(self.rest(state, glob), b"" | b"*"))
             && !excluded.any(|(glob, progress)| progress.matches_now(glob.as_bytes()))
     }
 
     /// A final star need not end, as it also matches nothing.
-    fn star_can_end(&self, state: &State, glob: usize) -> bool {
+    fn star_can_end(&self, state: &LayoutState, glob: usize) -> bool {
         matches!(self.rest(state, glob), [b'*', _, ..])
     }
 
@@ -102,7 +105,7 @@ impl Layouts<'_> {
     ///
     /// Equal positions allow the same endings. If no excluded glob had got further then, each ending that
     /// works from here works from there, and that state's branches are searched in full.
-    fn branch(&mut self, state: &State) -> Proof<bool> {
+    fn branch(&mut self, state: &LayoutState) -> Proof<bool> {
         let endings = (0..self.wanted.len()).filter(|&glob| self.star_can_end(state, glob)).count();
         if endings == 0 {
             return Ok(true);
@@ -128,7 +131,7 @@ impl Layouts<'_> {
     }
 
     /// Adds the byte that the globs in a literal need next. False if they differ, or one has ended.
-    fn take_literal(&mut self, state: &mut State) -> Proof<bool> {
+    fn take_literal(&mut self, state: &mut LayoutState) -> Proof<bool> {
         let mut needed = None;
         for glob in 0..self.wanted.len() {
             match *self.rest(state, glob) {
@@ -144,7 +147,7 @@ impl Layouts<'_> {
     }
 
     /// False if an excluded glob now matches whatever follows, so that no ending can help.
-    fn push(&mut self, state: &mut State, byte: u8) -> Proof<bool> {
+    fn push(&mut self, state: &mut LayoutState, byte: u8) -> Proof<bool> {
         self.budget.spend(1 + self.excluded.len())?;
         self.text.push(char::from(byte));
         state.length = self.text.len();

@@ -69,17 +69,13 @@ impl Prover {
         self.ask(|budget| {
             match outline(region, budget)? {
                 Outline::Empty => return Ok(None),
-                Outline::Candidate(candidate) => {
-                    if let Some(url) = example::fill(&candidate, confirms) {
-                        return Ok(Some(url));
-                    }
+                Outline::Candidate(candidate) if let Some(url) = example::fill(&candidate, confirms) => {
+                    return Ok(Some(url));
                 }
-                Outline::Unknown => {}
+                Outline::Candidate(_) | Outline::Unknown => {}
             }
-            let is_open = region
-                .globs()
-                .iter()
-                .any(|glob| glob.ends_with(|last| Placeholder::of(last as u8).is_some()));
+            let is_placeholder = |last| Placeholder::of(last as u8).is_some();
+            let is_open = region.globs().iter().any(|glob| glob.ends_with(is_placeholder));
             Ok(member(region, dialect, budget)?.map(|url| example::polish(&url, is_open, confirms)))
         })
     }

@@ -1,8 +1,7 @@
 //! Sets of URLs, written as globs to match and globs to avoid.
 
-use crate::robots::Verdict;
 use crate::robots::pattern::{self, GlobIndex, ROBOTS_PATH};
-use crate::robots::{Policy, Rule, verdict_of};
+use crate::robots::{Policy, Rule, Verdict, verdict_of};
 
 #[derive(Clone, Copy)]
 enum Exclusion<'a> {
@@ -33,13 +32,8 @@ impl<'a> Region<'a> {
 
     /// The URLs that the glob at `rank` wins.
     pub fn won_by(policy: &'a Policy, rank: usize) -> Self {
-        Self::matching(policy.index().glob(rank)).without_first(policy.index(), rank)
-    }
-
-    /// Leaves out the globs of `index` that are numbered under `limit`.
-    pub fn without_first(mut self, index: &'a GlobIndex, limit: usize) -> Self {
-        self.exclusions.push(Exclusion::Indexed { index, limit, chosen: &every });
-        self
+        let stronger = Exclusion::Indexed { index: policy.index(), limit: rank, chosen: &every };
+        Self { globs: vec![policy.index().glob(rank)], exclusions: vec![stronger] }
     }
 
     pub fn within(mut self, glob: &'a str) -> Self {
@@ -72,11 +66,6 @@ impl<'a> Region<'a> {
             }
         });
         found.or((text == ROBOTS_PATH).then_some(ROBOTS_PATH))
-    }
-
-    /// Whether one exclusion alone leaves nothing of a wanted glob.
-    fn is_plainly_empty(&self) -> bool {
-        self.globs.iter().any(|glob| self.excluder(glob).is_some())
     }
 
     pub fn contains(&self, url: &str) -> bool {
@@ -114,33 +103,42 @@ impl<'a> Region<'a> {
         verdict: Verdict,
         rivals: impl FnOnce(&'a str, usize) -> Ranks,
     ) -> impl Iterator<Item = (Option<&'a Rule>, Self)> {
-        let index = policy.index();
-        // A rule that covers the whole region leaves no URL to weaker ones.
+        let winner = |rank: Option<usize>| rank.map(|rank| policy.rule_at(rank));
+        let parts =
+            self.split_by(policy.index(), present, rivals, move |rank| verdict_of(winner(rank)) == verdict);
+        parts.map(move |(rank, part)| (winner(rank), part))
+    }
+
+    /// The part that each glob of `index` wins, or that none does, for the winners that `wanted` takes.
+    pub fn split_by<Ranks: IntoIterator<Item = usize>>(
+        self,
+        index: &'a GlobIndex,
+        present: &'a dyn Fn(usize) -> bool,
+        rivals: impl FnOnce(&'a str, usize) -> Ranks,
+        wanted: impl Fn(Option<usize>) -> bool,
+    ) -> impl Iterator<Item = (Option<usize>, Self)> {
+        // A glob that covers the whole region leaves no URL to weaker ones.
         let floor = self.globs.iter().filter_map(|glob| index.first_match(glob, index.len(), present)).min();
         let limit = floor.unwrap_or(index.len());
         let narrowest =
             self.globs.iter().copied().max_by_key(|glob| pattern::head(glob).len()).unwrap_or_default();
-        let (mut weakest, mut stronger) = (None, None);
-        if !self.is_plainly_empty() {
-            weakest = Some(floor);
-            // Of a single URL, the floor is the winner.
-            if limit > 0 && pattern::head(narrowest) != narrowest {
-                stronger = Some(rivals(narrowest, limit));
-            }
-        }
-        let stronger = stronger.into_iter().flatten().filter(move |&rank| present(rank));
-        weakest.into_iter().chain(stronger.map(Some)).filter_map(move |rank| {
-            let winner = rank.map(|rank| policy.rule_at(rank));
-            if verdict_of(winner) != verdict {
-                return None;
-            }
-            let mut part = self.clone();
-            // The floor covers the region already, so it adds no glob.
-            if let Some(rank) = rank.filter(|_| rank != floor) {
-                part.globs.push(index.glob(rank));
-            }
-            part.exclusions.push(Exclusion::Indexed { index, limit: rank.unwrap_or(limit), chosen: present });
-            Some((winner, part))
-        })
+        let may_hold_urls = self.globs.iter().all(|glob| self.excluder(glob).is_none());
+        // Of a single URL, the floor is the winner.
+        let has_rivals = may_hold_urls && limit > 0 && pattern::head(narrowest) != narrowest;
+        let stronger = has_rivals.then(|| rivals(narrowest, limit)).into_iter().flatten();
+        let stronger = stronger.filter(move |&rank| present(rank)).map(Some);
+        may_hold_urls.then_some(floor).into_iter().chain(stronger).filter(move |&rank| wanted(rank)).map(
+            move |rank| {
+                let mut part = self.clone();
+                // The floor covers the region already, so it adds no glob.
+                part.globs.extend(rank.filter(|_| rank != floor).map(|rank| index.glob(rank)));
+                part.exclusions.push(Exclusion::Indexed {
+                    index,
+                    limit: rank.unwrap_or(limit),
+                    chosen: present,
+                });
+                (rank, part)
+            },
+        )
     }
 }

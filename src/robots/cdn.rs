@@ -14,13 +14,13 @@ const SECTIONS: [&str; 2] = ["cloudflare managed content", "cloudflare bot prefe
 
 /// A live file's section, joined to another file.
 #[derive(Debug)]
-pub struct Front {
+pub struct CdnSection {
     live: Arc<File>,
     length: usize,
     pub joined: Vec<u8>,
 }
 
-impl Front {
+impl CdnSection {
     pub fn place(&self, own: &Arc<File>, span: Span) -> Place {
         if span.start < self.length {
             return Place::new(&self.live, span);
@@ -58,8 +58,8 @@ impl Robots {
         }
         // Whether Cloudflare keeps the origin's BOM is unconfirmed, so it fails no build.
         let joined = [section, b"\n", &self.file.bytes[self.file.start()..]].concat();
-        let front = Front { live: live.file.clone(), length: section.len() + 1, joined };
-        Some(Self { front: Some(front), ..Self::new(self.file.clone()) })
+        let section = CdnSection { live: live.file.clone(), length: section.len() + 1, joined };
+        Some(Self { section: Some(section), ..Self::new(self.file.clone()) })
     }
 
     /// The site's own file, from one that was served.
@@ -72,14 +72,12 @@ impl Robots {
     }
 
     pub(crate) fn is_behind_section(&self) -> bool {
-        self.front.is_some()
+        self.section.is_some()
     }
 
     /// Whether `span` lies in a Cloudflare section.
     pub(crate) fn is_in_section(&self, span: &Span) -> bool {
-        self.front
-            .as_ref()
-            .map_or_else(|| section_end(&self.file), |front| Some(front.length))
-            .is_some_and(|end| span.start < end)
+        let end = self.section.as_ref().map(|section| section.length).or_else(|| section_end(&self.file));
+        end.is_some_and(|end| span.start < end)
     }
 }

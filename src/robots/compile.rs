@@ -58,8 +58,7 @@ pub fn compile<'a>(
     // As `Allow: /`, it decides nothing unless a Disallow is as short. Left out, it is not seen to come or go.
     let empty_allows = dialect.empty_disallow_allows()
         && lines.clone().any(|line| line.key == Key::Disallow && is_shortest(value(line)));
-    let mut compiler =
-        Compiler::with_capacity(lines.clone().count(), lines.clone().map(|line| line.value.len()).sum());
+    let (mut patterns, mut rules, mut globs) = (String::new(), Vec::new(), Vec::new());
     for line in lines {
         let (verdict, value) = match (line.key, value(line)) {
             (Key::Allow, value) => (Verdict::Allowed, value),
@@ -67,77 +66,37 @@ pub fn compile<'a>(
             (Key::Disallow, value) => (Verdict::Blocked, value),
             _ => continue,
         };
-        if !never_matches(value, dialect) {
-            compiler.add(line, verdict, value, dialect);
+        if never_matches(value, dialect) {
+            continue;
         }
-    }
-    compiler.finish()
-}
-
-/// Holds its texts end to end, since a check compiles many rules and a string for each would cost most.
-struct Compiler {
-    patterns: String,
-    rules: Vec<Rule>,
-    glob_text: String,
-    /// In file order, each with its part of `glob_text`.
-    globs: Vec<(RankedGlob, Range<usize>)>,
-    scratch: String,
-}
-
-impl Compiler {
-    fn with_capacity(rules: usize, bytes: usize) -> Self {
-        Self {
-            patterns: String::with_capacity(bytes),
-            rules: Vec::with_capacity(rules),
-            glob_text: String::with_capacity(bytes + rules),
-            globs: Vec::with_capacity(rules),
-            scratch: String::new(),
-        }
-    }
-
-    fn add(&mut self, line: &Line, verdict: Verdict, value: &[u8], dialect: Dialect) {
-        let (id, start, first_glob) = (self.rules.len(), self.patterns.len(), self.globs.len());
-        normalise(value, dialect, &mut self.patterns);
-        let written = &self.patterns[start..];
+        let (id, start, first_glob) = (rules.len(), patterns.len(), globs.len());
+        normalise(value, dialect, &mut patterns);
+        let written = &patterns[start..];
         let folder =
-            if verdict.allows() && dialect == Dialect::Google { index_folder(written) } else { None };
-        for pattern in std::iter::once(written).chain(folder.as_deref()) {
+            (verdict.allows() && dialect == Dialect::Google).then(|| index_folder(written)).flatten();
+        for pattern in [written].into_iter().chain(folder.as_deref()) {
             let precedence = Precedence { length: dialect.rule_length(pattern), verdict };
-            pattern::rule_globs(pattern, &mut self.scratch, |glob| {
-                let span = self.glob_text.len()..self.glob_text.len() + glob.len();
-                self.glob_text.push_str(glob);
-                self.globs.push((RankedGlob { rule: id, precedence }, span));
-            });
+            let ranked = RankedGlob { rule: id, precedence };
+            pattern::rule_globs(pattern, &mut String::new(), |glob| globs.push((ranked, glob.to_owned())));
         }
-        let (pattern, globs) = (start..self.patterns.len(), first_glob..self.globs.len());
+        let (pattern, globs) = (start..patterns.len(), first_glob..globs.len());
         if globs.is_empty() {
-            self.patterns.truncate(start);
+            patterns.truncate(start);
         } else {
-            self.rules.push(Rule {
-                id,
-                verdict,
-                span: line.span(),
-                value: line.value.clone(),
-                pattern,
-                globs,
-            });
+            rules.push(Rule { id, verdict, span: line.span(), value: line.value.clone(), pattern, globs });
         }
     }
 
-    fn finish(self) -> Compiled {
-        let Self { patterns, rules, glob_text, globs, .. } = self;
-        let mut order = Vec::from_iter(0..globs.len());
-        // Of equals, the earliest stays first.
-        order.sort_by_key(|&at| Reverse(globs[at].0.precedence));
-        let mut ranks = vec![0; order.len()];
-        for (rank, &at) in order.iter().enumerate() {
-            ranks[at] = rank;
-        }
-        let ranked = order.iter().map(|&at| globs[at].0).collect();
-        let texts = globs.into_iter().map(|(_, span)| &glob_text[span]);
-        let index = GlobIndex::numbered(&Vec::from_iter(ranks.iter().copied().zip(texts)));
-        Compiled { patterns, rules, ranked, ranks, index }
+    let mut order = Vec::from_iter(0..globs.len());
+    // Of equals, the earliest stays first.
+    order.sort_by_key(|&at| Reverse(globs[at].0.precedence));
+    let mut ranks = vec![0; order.len()];
+    for (rank, &at) in order.iter().enumerate() {
+        ranks[at] = rank;
     }
+    let ranked = order.iter().map(|&at| globs[at].0).collect();
+    let index = GlobIndex::new(order.iter().map(|&at| globs[at].1.as_str()));
+    Compiled { patterns, rules, ranked, ranks, index }
 }
 
 /// Appends a rule's value in the form that is matched and measured.

@@ -1,6 +1,6 @@
 //! One line of robots.txt, as a dialect reads it.
 
-use crate::common::file::{self, Span};
+use crate::common::file::Span;
 use crate::robots::pattern::Dialect;
 
 /// Google's parser drops the rest of a longer line.
@@ -59,31 +59,9 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn read(bytes: &[u8], span: Span, dialect: Dialect) -> Option<Self> {
-        let comment = comment_start(bytes, span.clone(), dialect);
-        Self::read_uncommented(bytes, span.start..comment, dialect)
-    }
-
-    /// The lines from `start` on.
-    pub(super) fn read_all(bytes: &[u8], start: usize, dialect: Dialect) -> Vec<Self> {
-        let mut lines = Vec::with_capacity(bytes.len() / 24);
-        // Most lines have no comment, so the next one is looked for across lines.
-        let mut comment = comment_start(bytes, start..bytes.len(), dialect);
-        for span in file::lines(bytes, start) {
-            if comment < span.start {
-                comment = comment_start(bytes, span.start..bytes.len(), dialect);
-            }
-            if let Some(line) = Self::read_uncommented(bytes, span.start..span.end.min(comment), dialect) {
-                lines.push(line);
-            }
-        }
-        lines
-    }
-
-    #[inline]
-    fn read_uncommented(bytes: &[u8], mut span: Span, dialect: Dialect) -> Option<Self> {
-        const USUAL: &[u8] = b"Disallow: /";
+    pub fn read(bytes: &[u8], mut span: Span, dialect: Dialect) -> Option<Self> {
         let google = dialect == Dialect::Google;
+        span.end = comment_start(bytes, span.clone(), dialect);
         if google {
             span.end = span.end.min(span.start + GOOGLE_LINE_LIMIT);
         }
@@ -99,13 +77,6 @@ impl Line {
         };
         let span = trim(span);
         let text = Some(&bytes[span.clone()]).filter(|text| !text.is_empty())?;
-        // Most lines of most files start so, and need no search for the colon or the key.
-        if text.starts_with(USUAL) {
-            let (name, value) =
-                (span.start..span.start + "Disallow".len(), span.start + USUAL.len() - 1..span.end);
-            return Some(Self { key: Key::Disallow, name, value, has_colon: true });
-        }
-
         let colon = text.iter().position(|&byte| byte == b':');
         let separator = colon.or_else(|| if google { gap_between_two_words(text) } else { None });
         Some(match separator.filter(|&at| at > 0) {

@@ -14,7 +14,6 @@ mod segments;
 mod sniff;
 mod spelling;
 mod stray;
-mod subset;
 mod verdict;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -26,14 +25,13 @@ pub use compile::{Rule, normalise};
 pub use directive::Directive;
 pub use line::{GOOGLE_LINE_LIMIT, Key, Line};
 pub use location::{is_misnamed, robots_url};
-pub use policy::{Policy, RuleSet, allows, is_open_prefix, verdict_of};
-pub use reading::{Group, Named, READ_LIMIT, Reading, agent_tokens};
+pub use policy::{Policy, RuleSet, Subset, allows, is_open_prefix, verdict_of};
+pub use reading::{Group, NamedGroups, READ_LIMIT, Reading, agent_tokens};
 pub use scope::{CrawlerScope, TooComplex};
 pub use segments::cuts_segment;
 pub use sniff::{foreign_format, is_utf16, template_marker};
 pub use spelling::{MAIN_DIRECTIVES, intended, meant_directive};
 pub use stray::{StrayKind, stray_syntax_in, stray_syntax_in_rule};
-pub use subset::Subset;
 pub use verdict::Verdict;
 
 use crate::common::file::{File, Place, Span};
@@ -61,7 +59,7 @@ pub enum Provenance {
 pub struct Robots {
     file: Arc<File>,
     provenance: Provenance,
-    front: Option<cdn::Front>,
+    section: Option<cdn::CdnSection>,
     readings: [OnceLock<Reading>; Dialect::ALL.len()],
     policies: [Mutex<HashMap<Vec<usize>, Arc<Policy>>>; Dialect::ALL.len()],
 }
@@ -76,7 +74,7 @@ impl Robots {
         Self {
             file,
             provenance: Provenance::Local,
-            front: None,
+            section: None,
             readings: Default::default(),
             policies: Default::default(),
         }
@@ -96,7 +94,7 @@ impl Robots {
 
     /// What crawlers receive. Spans of lines and rules count in this.
     pub(crate) fn bytes(&self) -> &[u8] {
-        self.front.as_ref().map_or(&self.file.bytes, |front| &front.joined)
+        self.section.as_ref().map_or(&self.file.bytes, |section| &section.joined)
     }
 
     pub(crate) fn text(&self, span: Span) -> std::borrow::Cow<'_, str> {
@@ -105,8 +103,8 @@ impl Robots {
 
     /// Where `span` was written.
     pub(crate) fn place(&self, span: Span) -> Place {
-        match &self.front {
-            Some(front) => front.place(&self.file, span),
+        match &self.section {
+            Some(section) => section.place(&self.file, span),
             None => Place::new(&self.file, span),
         }
     }
@@ -119,7 +117,7 @@ impl Robots {
     }
 
     /// The token in the crawler's chain that the file has groups for, and those groups.
-    pub(crate) fn selected<'c>(&self, crawler: &'c Crawler) -> Option<(&'c str, &Named)> {
+    pub(crate) fn selected<'c>(&self, crawler: &'c Crawler) -> Option<(&'c str, &NamedGroups)> {
         let reading = self.reading(crawler.dialect());
         crawler.chain().find_map(|token| Some((token, reading.named(token)?)))
     }
@@ -141,6 +139,18 @@ impl Robots {
         let groups = self.selected(crawler).map_or(&[][..], |(_, named)| &named.groups);
         let is_shared = self.reading(dialect).are_as_rfc(groups);
         PolicyKey { dialect: if is_shared { dialect.syntax() } else { dialect }, groups }
+    }
+
+    /// The lines of the groups that the crawler reads, in file order.
+    pub(crate) fn lines_read(&self, crawler: &Crawler) -> impl DoubleEndedIterator<Item = &Line> + use<'_> {
+        let PolicyKey { dialect, groups } = self.policy_key(crawler);
+        let reading = self.reading(dialect);
+        groups.iter().flat_map(|&group| &reading.lines[reading.groups[group].lines.clone()])
+    }
+
+    /// Whether the key of `line` is written as `name`, in any letter case.
+    pub(crate) fn has_name(&self, line: &Line, name: &str) -> bool {
+        self.bytes()[line.name.clone()].eq_ignore_ascii_case(name.as_bytes())
     }
 
     /// Equal for crawlers whose rules read the same, in whichever groups they stand.

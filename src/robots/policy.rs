@@ -1,9 +1,11 @@
 //! The rules that one crawler obeys, and the verdicts they give.
 
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::Subset;
+use foldhash::fast::FixedState;
+
 use super::compile::{Compiled, Rule};
 use crate::robots::Verdict;
 use crate::robots::pattern::{Dialect, GlobIndex, ROBOTS_PATH};
@@ -39,10 +41,8 @@ impl Policy {
 
     /// The winning rule if those that `keep` refuses were gone.
     pub(crate) fn decide_among(&self, path: &str, keep: impl Fn(&Rule) -> bool) -> Option<&Rule> {
-        self.compiled
-            .index
-            .first_match(path, self.compiled.index.len(), |rank| keep(self.rule_at(rank)))
-            .map(|rank| self.rule_at(rank))
+        let rank = self.index().first_match(path, self.index().len(), |rank| keep(self.rule_at(rank)))?;
+        Some(self.rule_at(rank))
     }
 
     /// That of its crawlers, or the RFC's where the two give the same policy.
@@ -98,6 +98,28 @@ impl Policy {
     }
 }
 
+/// Some of a policy's globs, indexed apart, so that a search for rivals need not pass over the rest.
+#[derive(Debug)]
+pub struct Subset {
+    index: GlobIndex,
+    /// The rank in the policy of each glob in `index`, ascending.
+    ranks: Vec<usize>,
+}
+
+impl Subset {
+    pub fn of(policy: &Policy, keep: impl Fn(&Rule) -> bool) -> Self {
+        let ranks: Vec<usize> =
+            (0..policy.index().len()).filter(|&rank| keep(policy.rule_at(rank))).collect();
+        Self { index: GlobIndex::new(ranks.iter().map(|&rank| policy.index().glob(rank))), ranks }
+    }
+
+    /// Of `ranks`, those that are in the subset and can share a URL with `glob`.
+    pub fn near<'a>(&'a self, glob: &'a str, ranks: Range<usize>) -> impl Iterator<Item = usize> {
+        let id = |rank| self.ranks.partition_point(|&other| other < rank);
+        self.index.near(glob, id(ranks.start)..id(ranks.end)).map(|id| self.ranks[id])
+    }
+}
+
 /// The verdict that a winning rule, or the lack of one, gives.
 pub fn verdict_of(winner: Option<&Rule>) -> Verdict {
     winner.map_or(Verdict::Allowed, |rule| rule.verdict)
@@ -128,12 +150,10 @@ impl std::ops::Deref for RuleSet {
 }
 
 impl PartialEq for RuleSet {
-    fn eq(&self, Self(other): &Self) -> bool {
-        let own = &self.0;
-        let same = |(a, b)| own.identity(a) == other.identity(b);
-        Arc::ptr_eq(own, other)
-            || (own.dialect, own.rules().len()) == (other.dialect, other.rules().len())
-                && own.rules().iter().zip(other.rules()).all(same)
+    fn eq(&self, other: &Self) -> bool {
+        let others = other.rules().iter().map(|rule| other.identity(rule));
+        Arc::ptr_eq(&self.0, &other.0)
+            || self.dialect == other.dialect && self.rules().iter().map(|rule| self.identity(rule)).eq(others)
     }
 }
 
@@ -141,9 +161,7 @@ impl Eq for RuleSet {}
 
 impl Hash for RuleSet {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0
-            .hash
-            .get_or_init(|| foldhash::fast::FixedState::default().hash_one(&self.compiled.patterns))
-            .hash(state);
+        let of_patterns = || FixedState::default().hash_one(&self.compiled.patterns);
+        self.hash.get_or_init(of_patterns).hash(state);
     }
 }

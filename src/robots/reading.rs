@@ -29,17 +29,17 @@ impl Group {
 
 /// The groups that name one token.
 #[derive(Debug)]
-pub struct Named {
+pub struct NamedGroups {
     pub groups: Vec<usize>,
     /// The first line to name it.
     pub line: usize,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Reading {
     pub lines: Vec<Line>,
     pub groups: Vec<Group>,
-    named: HashMap<Vec<u8>, Named>,
+    named: HashMap<Vec<u8>, NamedGroups>,
     /// For each group, whether the RFC's reading has the same one and ranks its rules alike.
     /// Empty where no group is shared.
     is_as_rfc: Vec<bool>,
@@ -50,7 +50,8 @@ impl Reading {
         let bytes = &bytes[..bytes.len().min(READ_LIMIT)];
         let bom = bytes.iter().zip(BOM).take_while(|(a, b)| a == b).count();
         let start = if bom == BOM.len() || dialect == Dialect::Google { bom } else { 0 };
-        Self::of_lines(bytes, Line::read_all(bytes, start, dialect), dialect)
+        let lines = file::lines(bytes, start).filter_map(|span| Line::read(bytes, span, dialect));
+        Self::of_lines(bytes, lines.collect(), dialect)
     }
 
     /// From the RFC's reading, for another dialect of its syntax.
@@ -74,8 +75,7 @@ impl Reading {
     }
 
     fn of_lines(bytes: &[u8], lines: Vec<Line>, dialect: Dialect) -> Self {
-        let mut reading =
-            Self { lines: Vec::new(), groups: Vec::new(), named: HashMap::default(), is_as_rfc: Vec::new() };
+        let mut reading = Self::default();
         let breaks_at = |cause: GroupBreak| cause <= dialect.weakest_group_break();
         // Whether a User-agent line here would join the last group.
         let mut is_open = false;
@@ -108,24 +108,18 @@ impl Reading {
     fn name_last_group(&mut self, value: &[u8], line: usize, dialect: Dialect) {
         let group = self.groups.len() - 1;
         for token in agent_tokens(value, dialect) {
-            let named =
-                self.named.entry(token.to_ascii_lowercase()).or_insert(Named { groups: Vec::new(), line });
+            let named = self
+                .named
+                .entry(token.to_ascii_lowercase())
+                .or_insert(NamedGroups { groups: Vec::new(), line });
             if named.groups.last() != Some(&group) {
                 named.groups.push(group);
             }
         }
     }
 
-    pub fn named(&self, token: &str) -> Option<&Named> {
-        // Asked many times for each crawler, so the usual case allocates nothing.
-        match [0; 64].get_mut(..token.len()) {
-            Some(lower) => {
-                lower.copy_from_slice(token.as_bytes());
-                lower.make_ascii_lowercase();
-                self.named.get(&*lower)
-            }
-            None => self.named.get(token.to_ascii_lowercase().as_bytes()),
-        }
+    pub fn named(&self, token: &str) -> Option<&NamedGroups> {
+        self.named.get(token.to_ascii_lowercase().as_bytes())
     }
 
     /// The group that holds the byte at `offset`.

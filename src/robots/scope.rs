@@ -5,10 +5,8 @@ use std::hash::Hash;
 
 use foldhash::HashSet;
 
-use super::{Key, Robots, agent_tokens};
-use crate::common::grouping;
-use crate::common::words;
-use crate::robots::PolicyKey;
+use super::{Key, PolicyKey, Robots, agent_tokens};
+use crate::common::{grouping, words};
 use crate::robots::crawlers::{Crawler, STAR};
 use crate::robots::pattern::Dialect;
 
@@ -76,13 +74,10 @@ impl CrawlerScope {
             in_policies += lines;
             for_crawlers += lines * class.len();
         }
-        let exceeded = |limit| Err(TooComplex { file: robots.file().name.clone(), limit });
-        if in_policies > MOST_LINES_IN_POLICIES {
-            exceeded(MOST_LINES_IN_POLICIES)
-        } else if for_crawlers > MOST_LINES_FOR_CRAWLERS {
-            exceeded(MOST_LINES_FOR_CRAWLERS)
-        } else {
-            Ok(())
+        let limits = [(in_policies, MOST_LINES_IN_POLICIES), (for_crawlers, MOST_LINES_FOR_CRAWLERS)];
+        match limits.into_iter().find(|(lines, limit)| lines > limit) {
+            Some((_, limit)) => Err(TooComplex { file: robots.file().name.clone(), limit }),
+            None => Ok(()),
         }
     }
 

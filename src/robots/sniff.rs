@@ -6,7 +6,7 @@ use crate::robots::pattern::Dialect;
 
 /// Another format where robots.txt should be.
 #[derive(Debug)]
-pub struct Foreign {
+pub struct ForeignFormat {
     pub what: &'static str,
     pub span: Span,
 }
@@ -23,7 +23,7 @@ fn starts_with(text: &[u8], prefixes: &[&str]) -> bool {
     })
 }
 
-pub fn foreign_format(file: &File) -> Option<Foreign> {
+pub fn foreign_format(file: &File) -> Option<ForeignFormat> {
     const PAGE: [&str; 8] = ["<!doctype", "<html", "<head", "<body", "<pre>", "<pre ", "</body", "</html"];
     let first = content_lines(file).next()?;
     let what = match &file.bytes[first.span()] {
@@ -35,17 +35,14 @@ pub fn foreign_format(file: &File) -> Option<Foreign> {
         [b'{', rest @ ..] if rest.trim_ascii_start().starts_with(b"\"") => Some("JSON"),
         _ => None,
     };
-    what.map(|what| Foreign { what, span: first.span() }).or_else(|| {
-        memchr::memchr(b'<', &file.bytes)?;
-        let is_markup = |line: &Line| {
-            let has_break = || {
-                memchr::memmem::find(&file.bytes[line.value.clone()].to_ascii_lowercase(), b"<br").is_some()
-            };
-            starts_with(&file.bytes[line.span()], &PAGE) || line.key == Key::UserAgent && has_break()
-        };
-        let tag = content_lines(file).find(is_markup)?;
-        Some(Foreign { what: "a web page", span: tag.span() })
-    })
+    if let Some(what) = what {
+        return Some(ForeignFormat { what, span: first.span() });
+    }
+    let is_markup = |line: &Line| {
+        starts_with(&file.bytes[line.span()], &PAGE)
+            || line.key == Key::UserAgent && file.text(line.value.clone()).to_lowercase().contains("<br")
+    };
+    content_lines(file).find(is_markup).map(|tag| ForeignFormat { what: "a web page", span: tag.span() })
 }
 
 /// By its BOM, or by the NUL beside each of its first characters.
@@ -58,14 +55,12 @@ pub fn is_utf16(bytes: &[u8]) -> bool {
 
 /// The first piece of template syntax. `{{x}}` inside a rule's path is none: sites block such URLs on purpose.
 pub fn template_marker(file: &File) -> Option<Span> {
-    let mut lines = content_lines(file).peekable();
-    let first = lines.peek()?.span();
+    let first = content_lines(file).next()?.span();
     let is_fence = |span: Span| matches!(&file.bytes[span], b"---" | b"+++");
     if is_fence(first.clone()) && content_lines(file).skip(1).any(|line| is_fence(line.span())) {
         return Some(first);
     }
-    memchr::memchr2(b'{', b'<', &file.bytes)?;
-    lines.find_map(|line| {
+    content_lines(file).find_map(|line| {
         let text = &file.bytes[line.span()];
         memchr::memchr2(b'{', b'<', text)?;
         let is_path = matches!(line.key, Key::Allow | Key::Disallow | Key::Other)

@@ -8,9 +8,6 @@ pub const MAIN_DIRECTIVES: [&str; 5] = ["Disallow", "Allow", "User-agent", "Site
 
 /// The main directive that `name` is a slip for.
 pub fn meant_directive(name: &str) -> Option<&'static str> {
-    if let Some(exact) = MAIN_DIRECTIVES.into_iter().find(|directive| directive.eq_ignore_ascii_case(name)) {
-        return Some(exact);
-    }
     // A path before the colon, or a line that `//` was meant to comment out.
     if name.contains(['/', '*']) {
         return None;

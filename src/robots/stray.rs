@@ -15,7 +15,7 @@ pub enum StrayKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Stray {
+pub struct StraySyntax {
     pub kind: StrayKind,
     /// The offending text.
     pub piece: String,
@@ -23,7 +23,7 @@ pub struct Stray {
     pub range: Range<usize>,
 }
 
-impl Stray {
+impl StraySyntax {
     fn new(kind: StrayKind, path: &str, range: Range<usize>) -> Self {
         Self { kind, piece: path[range.clone()].to_owned(), range }
     }
@@ -47,10 +47,8 @@ impl Stray {
             StrayKind::Placeholder => vec![with("*")],
             StrayKind::Alternatives => {
                 let choices = self.piece[1..self.piece.len() - 1].split(['|', ',']);
-                if choices.clone().count() > MOST_ALTERNATIVES {
-                    return vec![with("*")];
-                }
-                choices.map(with).collect()
+                let is_long = choices.clone().count() > MOST_ALTERNATIVES;
+                if is_long { vec![with("*")] } else { choices.map(with).collect() }
             }
             StrayKind::JoinedPaths => path.replace(",/", "\n/").lines().map(String::from).collect(),
             StrayKind::FinalComma | StrayKind::FinalQuote => vec![with("")],
@@ -59,21 +57,21 @@ impl Stray {
 }
 
 /// The first piece that is stray in a rule and in an expectation alike, so neither `{en,de}` nor `<slug>`.
-pub fn stray_syntax_in(path: &str) -> Option<Stray> {
+pub fn stray_syntax_in(path: &str) -> Option<StraySyntax> {
     stray_segment(path, segment_kind).or_else(|| joined_paths(path)).or_else(|| stray_ending(path))
 }
 
 /// As [`stray_syntax_in`], and also the syntax of expectations, which a rule does not have.
-pub fn stray_syntax_in_rule(path: &str) -> Option<Stray> {
+pub fn stray_syntax_in_rule(path: &str) -> Option<StraySyntax> {
     stray_syntax_in(path).or_else(|| stray_segment(path, entry_segment_kind))
 }
 
-fn stray_segment(path: &str, kind_of: fn(&str) -> Option<StrayKind>) -> Option<Stray> {
+fn stray_segment(path: &str, kind_of: fn(&str) -> Option<StrayKind>) -> Option<StraySyntax> {
     let mut start = 0;
     for segment in before_query(path).split('/') {
         let bare = segment.trim_end_matches(['*', '$']);
         if let Some(kind) = kind_of(bare) {
-            return Some(Stray::new(kind, path, start..start + bare.len()));
+            return Some(StraySyntax::new(kind, path, start..start + bare.len()));
         }
         start += segment.len() + 1;
     }
@@ -99,13 +97,13 @@ fn entry_segment_kind(segment: &str) -> Option<StrayKind> {
     is_name(segment.strip_circumfix('<', '>')?).then_some(StrayKind::Placeholder)
 }
 
-fn joined_paths(path: &str) -> Option<Stray> {
+fn joined_paths(path: &str) -> Option<StraySyntax> {
     let mut in_braces = false;
     for (at, c) in before_query(path).char_indices() {
         match c {
             '{' | '}' => in_braces = c == '{',
             ',' if !in_braces && path[at + 1..].starts_with('/') && !is_sought(path, at) => {
-                return Some(Stray::new(StrayKind::JoinedPaths, path, at..at + 1));
+                return Some(StraySyntax::new(StrayKind::JoinedPaths, path, at..at + 1));
             }
             _ => {}
         }
@@ -113,7 +111,7 @@ fn joined_paths(path: &str) -> Option<Stray> {
     None
 }
 
-fn stray_ending(path: &str) -> Option<Stray> {
+fn stray_ending(path: &str) -> Option<StraySyntax> {
     let (at, last) = path.char_indices().next_back()?;
     let kind = match last {
         ',' => StrayKind::FinalComma,
@@ -122,7 +120,7 @@ fn stray_ending(path: &str) -> Option<Stray> {
     };
     // `",` ends an item of a list in most languages.
     let start = path[..at].trim_end_matches(['"', '\'']).len();
-    (!is_sought(path, start)).then(|| Stray::new(kind, path, start..path.len()))
+    (!is_sought(path, start)).then(|| StraySyntax::new(kind, path, start..path.len()))
 }
 
 /// Whether the character at `at` is all that a pattern such as `/*,` looks for, to catch broken links.

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{Crawler, STAR};
-use crate::common::grouping;
-use crate::common::words;
+use crate::common::{grouping, words};
 
 /// Crawlers once each, the best known first and `*` last. Thousands of findings can share one.
 #[derive(Clone, Debug, Default)]
@@ -31,9 +30,9 @@ impl CrawlerList {
 
     /// Names them in a few words: one by one up to `most`, and past that by purpose.
     pub fn describe(&self, most: usize) -> String {
-        let is_search = |crawler: &&Crawler| crawler.purpose() == Some("search");
+        let (search, others): (Vec<&Crawler>, Vec<_>) = self.iter().partition(|crawler| crawler.is_search());
         if self.has_star() {
-            let mut names: Vec<&str> = self.iter().filter(is_search).take(2).map(Crawler::token).collect();
+            let mut names: Vec<&str> = search.into_iter().take(2).map(Crawler::token).collect();
             names.push(if names.is_empty() { "crawlers under `*`" } else { "others under `*`" });
             return words::list(&names, names.len());
         }
@@ -41,9 +40,8 @@ impl CrawlerList {
             return words::list(self, most);
         }
 
-        let mut parts = search_engines(&self.iter().filter(is_search).collect::<Vec<_>>());
-        let mut purposes =
-            grouping::by_key(self.iter().filter(|crawler| !is_search(crawler)), |crawler| crawler.purpose());
+        let mut parts = search_engines(&search);
+        let mut purposes = grouping::by_key(others, |crawler| crawler.purpose());
         purposes.sort_by_key(|alike| alike[0].purpose().is_none());
         for alike in purposes {
             parts.extend(first_and_others(&alike, purpose_in_words(alike[0].purpose())));
@@ -54,31 +52,20 @@ impl CrawlerList {
 
 /// No count hides a search engine: each is named by its first crawler, or else each that is missing is.
 fn search_engines(own: &[&Crawler]) -> Vec<String> {
-    let by_operator = |crawlers: &[&Crawler]| {
-        let engines = grouping::by_key(crawlers.iter().copied(), |crawler| {
-            crawler.facts().and_then(|facts| facts.operator)
-        });
-        let named = |alike: &Vec<&Crawler>| {
-            let operator = alike[0].facts().and_then(|facts| facts.operator);
-            first_and_others(
-                alike,
-                &operator.map_or("search crawler".into(), |name| format!("{name} crawler")),
-            )
-        };
-        engines.iter().map(named).collect::<Vec<_>>()
+    let operator = |crawler: &&Crawler| crawler.facts().and_then(|facts| facts.operator);
+    let named = |alike: Vec<&Crawler>| {
+        first_and_others(&alike, &format!("{} crawler", operator(&alike[0]).unwrap_or("search")))
     };
-    let is_missing = |crawler: &Crawler| {
-        crawler.purpose() == Some("search") && own.iter().all(|one| one.token() != crawler.token())
-    };
+    let by_operator = |crawlers| Vec::from_iter(grouping::by_key(crawlers, operator).into_iter().map(named));
+    let is_missing =
+        |crawler: &Crawler| crawler.is_search() && own.iter().all(|one| one.token() != crawler.token());
     let missing: Vec<Crawler> = Crawler::catalogue().filter(is_missing).collect();
-    let (named, left_out) = (by_operator(own), by_operator(&missing.iter().collect::<Vec<_>>()));
+    let (named, left_out) = (by_operator(own.to_vec()), by_operator(missing.iter().collect()));
     match own.first() {
         Some(first) if left_out.is_empty() => vec![first.to_string(), "all other search crawlers".into()],
         Some(first) if left_out.len() + 2 < named.len() => {
-            vec![
-                first.to_string(),
-                format!("all other search crawlers (except {})", words::list(&left_out.concat(), usize::MAX)),
-            ]
+            let left_out = words::list(&left_out.concat(), usize::MAX);
+            vec![first.to_string(), format!("all other search crawlers (except {left_out})")]
         }
         _ => named.concat(),
     }

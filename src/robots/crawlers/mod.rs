@@ -27,7 +27,7 @@ pub const PURPOSES: [&str; 8] =
 
 /// One line of the catalogue. `None` is a fact that nobody has confirmed.
 #[derive(Debug, serde::Serialize)]
-pub struct Facts {
+pub struct CrawlerFacts {
     pub token: &'static str,
     pub operator: Option<&'static str>,
     pub purpose: Option<&'static str>,
@@ -38,17 +38,17 @@ pub struct Facts {
     pub source: Option<&'static str>,
 }
 
-pub static CATALOGUE: LazyLock<Vec<Facts>> = LazyLock::new(|| {
+pub static CATALOGUE: LazyLock<Vec<CrawlerFacts>> = LazyLock::new(|| {
     let rows = include_str!("catalogue.tsv").lines().filter(|line| !line.starts_with('#'));
     rows.map(|row| {
         let mut cells = row.split('\t').map(|cell| (cell != "-").then_some(cell));
         let mut cell = || cells.next().flatten();
-        Facts {
+        CrawlerFacts {
             token: cell().unwrap_or_default(),
             operator: cell(),
             purpose: cell(),
             dialect: cell().unwrap_or_default(),
-            chain: cell().map_or_else(Vec::new, |chain| chain.split(',').collect()),
+            chain: cell().map_or_default(|chain| chain.split(',').collect()),
             obeys: cell(),
             crawl_delay: cell().map(|delay| delay == "yes"),
             source: cell(),
@@ -104,12 +104,16 @@ impl Crawler {
         self.dialect
     }
 
-    pub(crate) fn facts(&self) -> Option<&'static Facts> {
+    pub(crate) fn facts(&self) -> Option<&'static CrawlerFacts> {
         self.position.map(|position| &CATALOGUE[position])
     }
 
     pub(crate) fn purpose(&self) -> Option<&'static str> {
         self.facts()?.purpose
+    }
+
+    pub(crate) fn is_search(&self) -> bool {
+        self.purpose() == Some("search")
     }
 
     pub(crate) fn is_main_search(&self) -> bool {

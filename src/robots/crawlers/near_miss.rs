@@ -54,24 +54,20 @@ pub fn near_miss(name: &str) -> Option<NearMiss> {
     let brand = BRANDS.iter().find(|(brand, _)| brand.eq_ignore_ascii_case(name)).map(|(_, token)| *token);
     brand
         .or_else(|| tokens().find(|token| letters(token).eq(letters(name))))
-        .or_else(|| CATALOGUE.iter().map(|facts| facts.token).find(|token| has_letters_swapped(name, token)))
+        .or_else(|| {
+            CATALOGUE
+                .iter()
+                .map(|facts| facts.token)
+                .find(|token| token.len() == name.len() && has_letters_swapped(name, token))
+        })
         .or_else(|| words::closest(name, tokens().filter(|token| token.len() >= SHORTEST_WITH_TYPOS), 1))
         .map(NearMiss::Misspelt)
 }
 
 /// Whether the two differ only in the order of two neighbouring letters, which is a slip at any length.
 fn has_letters_swapped(name: &str, token: &str) -> bool {
-    let (name, token) = (name.as_bytes(), token.as_bytes());
-    if name.len() != token.len() {
-        return false;
-    }
-    let same = name.iter().zip(token).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count();
-    match (&name[same..], &token[same..]) {
-        ([a, b, name @ ..], [c, d, token @ ..]) => {
-            [*a, *b].eq_ignore_ascii_case(&[*d, *c]) && name.eq_ignore_ascii_case(token)
-        }
-        _ => false,
-    }
+    let (name, token) = (name.to_ascii_lowercase(), token.to_ascii_lowercase());
+    strsim::hamming(&name, &token) == Ok(2) && strsim::osa_distance(&name, &token) == 1
 }
 
 #[cfg(test)]
