@@ -397,3 +397,42 @@ fn a_first_user_agent_line_in_a_comment_is_one_fault() {
     let site = Sandbox::with(&[("robots.txt", "# Our rules.User-agent: *\nDisallow: /a/\n")]);
     assert_eq!(site.findings("check"), ["glued-lines:error@1"]);
 }
+
+#[test]
+fn advice_that_rests_on_a_guess_shows_its_edit_and_no_flag_applies_it() {
+    for (faulty, help, mended) in [
+        ("Disallow: /lessons/c#intro/", "write `%23`", "Disallow: /lessons/c%23intro/"),
+        ("Disallow: https://shop.example.com/a/", "if this file is served by", "Disallow: /a/"),
+        ("Disallow: /a/\nHost: example.com", "remove the line", "Disallow: /a/"),
+        ("Disallow: /a/\nNoindex: /b/", "remove it", "Disallow: /a/"),
+        ("Disallow: /a/\nDisallow: /a/b/", "remove `Disallow: /a/b/`", "Disallow: /a/"),
+        (
+            "Allow: /\nUser-agent: Mozilla/5.0 (compatible; GPTBot/1.1)\nDisallow: /",
+            "if you mean GPTBot itself",
+            "Allow: /\nUser-agent: GPTBot\nDisallow: /",
+        ),
+        (
+            "Allow: /\nUser-agent: anthropic-ai\nDisallow: /",
+            "its successor",
+            "Allow: /\nUser-agent: ClaudeBot\nDisallow: /",
+        ),
+        // Without their User-agent line, the rules would join the group above.
+        ("Allow: /\nUser-agent: cohere-ai\nDisallow: /a/", "remove the line and its rules", "Allow: /"),
+        (
+            "Allow: /\nUser-agent: CCBot\nUser-agent: cohere-ai\nDisallow: /",
+            "remove the line,",
+            "Allow: /\nUser-agent: CCBot\nDisallow: /",
+        ),
+    ] {
+        let mut robots = format!("User-agent: *\n{faulty}\n");
+        let site = Sandbox::with(&[("robots.txt", &robots)]);
+        let finding = &site.json("check --fix --unsafe-fixes")["findings"][0];
+        assert_eq!(site.read("robots.txt"), robots);
+        assert!(finding["help"].as_str().unwrap().contains(help), "{finding}");
+        for edit in finding["fix"]["edits"].as_array().unwrap().iter().rev() {
+            let [start, end] = ["start", "end"].map(|key| edit[key].as_u64().unwrap() as usize);
+            robots.replace_range(start..end, edit["text"].as_str().unwrap());
+        }
+        assert_eq!(robots, format!("User-agent: *\n{mended}\n"));
+    }
+}

@@ -1,6 +1,7 @@
 //! User-agent values that reach no crawler, or one that will not listen.
 
-use super::Context;
+use super::{Context, delay};
+use crate::common::file::Edit;
 use crate::common::words::{self, code};
 use crate::finding::{Check, Diagnostic, Level, Safety};
 use crate::robots::crawlers::{self, Crawler, CrawlerList, NearMiss, STAR};
@@ -43,12 +44,33 @@ pub fn invalid_user_agent(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
         [] => finding.level(Level::Note).help("write the crawler's name alone, or remove the line"),
         // Other tools pose as search crawlers, and a ban on one of those must not reach the real one.
         [name] if value.starts_with("Mozilla/") => {
-            finding.help(format!("write the name of the crawler that you mean, alone, such as `{name}`"))
+            renaming(finding, line, &format!("if you mean {name} itself"), name)
         }
         [_] => rewritten(finding, &missed),
         _ => finding
             .help("give each crawler a User-agent line of its own; `robotslint crawlers` lists the names"),
     })
+}
+
+/// Shows the edit, which no flag applies, since it rests on `condition`.
+fn renaming(finding: Diagnostic, agent: &Line, condition: &str, token: &str) -> Diagnostic {
+    let edit = Edit::new(agent.value.clone(), token);
+    finding.help(format!("{condition}, write `User-agent: {token}`")).edits(vec![edit], None)
+}
+
+/// Shows the removal of a User-agent line. Rules that it alone heads go too, or they would join the group above.
+fn removing(cx: &Context<'_>, finding: Diagnostic, agent: &Line, why: &str) -> Diagnostic {
+    let lines = &cx.reading.lines;
+    let at = lines.partition_point(|other| other.name.start < agent.name.start);
+    let is_agent = |line: &Line| line.key == Key::UserAgent;
+    let mut below = Vec::from_iter(lines[at + 1..].iter().take_while(|line| !is_agent(line)));
+    below.retain(|line| line.key.is_rule() || delay::is_delay(cx.robots, line));
+    if lines[..at].last().is_some_and(is_agent) {
+        below.clear();
+    }
+    let what = if below.is_empty() { "the line" } else { "the line and its rules" };
+    let edits = [agent].into_iter().chain(below).map(|line| cx.robots.file().removal(line.span()));
+    finding.help(format!("remove {what}, {why}")).edits(edits.collect(), None)
 }
 
 const QUOTES: [char; 2] = ['"', '\''];
@@ -61,7 +83,7 @@ fn is_known(name: &str) -> bool {
     Crawler::named(name).facts().is_some()
 }
 
-fn has_own_group(cx: &Context<'_>, crawler: &Crawler) -> bool {
+pub fn has_own_group(cx: &Context<'_>, crawler: &Crawler) -> bool {
     cx.robots.group_token(crawler) == Some(crawler.token())
 }
 
@@ -101,22 +123,27 @@ pub fn unknown_crawler(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
                 finding(format!("no crawler that we know is named {}; did you mean `{token}`?", code(name)));
             // Lists name every spelling; with the real one there too, nothing is lost.
             if has_own_group(cx, &Crawler::named(token)) {
-                let help = format!("remove the line, since `{token}` has one of its own");
-                return Some(finding.level(Level::Note).help(help));
+                let why = format!("since `{token}` has one of its own");
+                return Some(removing(cx, finding.level(Level::Note), line, &why));
             }
             if Crawler::named(token).is_main_search() && cx.is_closed_to(&Crawler::named(name)) {
-                let help = format!("remove the line, unless {token} should lose the whole site");
-                return Some(finding.help(help));
+                return Some(removing(
+                    cx,
+                    finding,
+                    line,
+                    &format!("unless {token} should lose the whole site"),
+                ));
             }
             let finding = finding.help(format!("write `User-agent: {token}`"));
             Some(cx.rewrite(finding, &line.value, token.into(), Safety::Unsafe))
         }
         NearMiss::Retired(successor) => {
-            let help = successor.map_or("it does no harm, and can be removed".into(), |token| {
-                format!("if these rules are meant for its successor, name `{token}` too")
-            });
             let message = format!("{} is a name that its operator no longer documents", code(name));
-            Some(finding(message).level(Level::Note).help(help))
+            let finding = finding(message).level(Level::Note);
+            Some(match successor.filter(|token| !has_own_group(cx, &Crawler::named(token))) {
+                Some(token) => renaming(finding, line, "if these rules are meant for its successor", token),
+                None => removing(cx, finding, line, "unless you still see that name in your logs"),
+            })
         }
     }
 }

@@ -12,9 +12,8 @@ use crate::common::grouping;
 use crate::common::words::{code, count};
 use crate::config::Expectations;
 use crate::finding::{Check, Diagnostic, Level, Safety};
-use crate::robots::cuts_segment;
 use crate::robots::pattern::Dialect;
-use crate::robots::{Key, Policy, Robots, Rule, allows, is_open_prefix};
+use crate::robots::{Key, Policy, Robots, Rule, allows, cuts_segment, is_open_prefix};
 
 /// A Disallow that ends inside a name, and so blocks longer names too.
 pub fn overbroad_prefix(cx: &Context<'_>) -> Vec<Diagnostic> {
@@ -107,16 +106,9 @@ impl BroadRule<'_> {
             Basis::KnownPages(pages) => format!("{url} and {}", count(pages - 1, "more known page")),
             Basis::Guess { .. } => format!("a page such as {url}, if you have one"),
         };
-        let finding = cx
-            .effect(
-                check,
-                self.rule,
-                &[&self.readers.crawlers[0]],
-                &self.url,
-                format!("{rule} also blocks {blocked}"),
-            )
-            .witness(self.readers.crawlers.clone(), &self.url)
-            .level(level);
+        let (crawlers, message) = (&self.readers.crawlers, format!("{rule} also blocks {blocked}"));
+        let finding = cx.effect(check, self.rule, &[&crawlers[0]], &self.url, message);
+        let finding = Diagnostic { crawlers: crawlers.clone(), level, ..finding };
         match self.basis {
             Basis::Guess { is_new: true } if level == Level::Error => {
                 finding.note("this is an error because the rule is new; once it is accepted, it is a warning")
@@ -132,19 +124,18 @@ impl BroadRule<'_> {
         // The path may have been meant to go on past a `#`.
         let is_cut_short = cx.robots.bytes().get(value.end) == Some(&b'#');
         if patterns.is_empty() {
-            finding.help("remove this rule: the page and its folder have rules of their own")
-        } else if matches!(self.basis, Basis::Guess { .. }) || is_cut_short {
-            let mut finding = cx.rewrite_paths(finding, Key::Disallow, value, patterns);
-            finding.cure.help =
-                Some(format!("to block this name only, write {}", quoted_rules(Key::Disallow, patterns)));
-            finding.cure.fix.iter_mut().for_each(|fix| fix.safety = None);
-            let starred = Edit::new(value.end..value.end, "*");
-            let meant = finding.clone().help("end the rule with `*`").edits(vec![starred], None).cure;
-            let is_prefix = finding.check == Check::OverbroadPrefix;
-            finding.if_meant(is_prefix.then_some(meant))
-        } else {
-            cx.rewrite_paths(finding, Key::Disallow, value, patterns)
+            return finding.note("the page and its folder have rules of their own");
         }
+        if !matches!(self.basis, Basis::Guess { .. }) && !is_cut_short {
+            return cx.rewrite_paths(finding, Key::Disallow, value, patterns);
+        }
+        let starred = vec![Edit::new(value.end..value.end, "*")];
+        let meant = finding.clone().help("end the rule with `*`").edits(starred, None).cure;
+        let is_prefix = finding.check == Check::OverbroadPrefix;
+        finding
+            .help(format!("to block this name only, write {}", quoted_rules(Key::Disallow, patterns)))
+            .edits(vec![Edit::new(value.clone(), patterns.join("\nDisallow: "))], None)
+            .if_meant(is_prefix.then_some(meant))
     }
 }
 

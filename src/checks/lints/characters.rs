@@ -6,6 +6,8 @@ use crate::finding::{Check, Diagnostic, Level, Safety};
 use crate::robots::pattern::Dialect;
 use crate::robots::{Key, Line, MAIN_DIRECTIVES};
 
+const QUOTES: [char; 4] = ['‘', '’', '“', '”'];
+
 /// A troublesome character.
 struct LookAlike {
     name: &'static str,
@@ -21,7 +23,7 @@ fn look_alike(c: char) -> Option<LookAlike> {
             ("a zero-width character", "")
         }
         '：' => ("a full-width colon", ":"),
-        '‘' | '’' | '“' | '”' => ("a curly quote", ""),
+        _ if QUOTES.contains(&c) => ("a curly quote", ""),
         '\u{2010}'..='\u{2015}' => ("a typographic dash", "-"),
         ' ' | '\t' => return None,
         _ if c.is_control() => ("a control character", ""),
@@ -38,40 +40,30 @@ pub fn invisible_character(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> 
         return None;
     }
     let text = str::from_utf8(cx.bytes(&span)).ok()?;
-    let mend = |text: &str| {
-        text.chars()
-            .map(|c| look_alike(c).map_or(c.to_string(), |found| found.plain.into()))
-            .collect::<String>()
-    };
+    let plain = |c: char| look_alike(c).map_or(c.to_string(), |found| found.plain.into());
     let (name, value) = text.split_at(text.find([':', '：']).map_or(0, |at| text.ceil_char_boundary(at + 1)));
-    let directive = MAIN_DIRECTIVES
-        .into_iter()
-        .find(|directive| mend(name).trim_end_matches(':').trim().eq_ignore_ascii_case(directive))?;
+    let plain_name = String::from_iter(name.chars().map(plain));
+    let plain_name = plain_name.trim_end_matches(':').trim();
+    let directive =
+        MAIN_DIRECTIVES.into_iter().find(|directive| plain_name.eq_ignore_ascii_case(directive))?;
 
     // Inside a path, other scripts use joiners, quotes and wide colons on purpose.
-    let is_blank = |c: char| {
-        c == ' '
-            || c == '\t'
-            || look_alike(c).is_some() && !matches!(c, '：' | '‘' | '’' | '“' | '”' | '\u{2010}'..='\u{2015}')
-    };
+    let is_visible = |c: char| QUOTES.contains(&c) || matches!(c, '：' | '\u{2010}'..='\u{2015}');
+    let is_blank = |c: char| c == ' ' || c == '\t' || look_alike(c).is_some() && !is_visible(c);
     let mut core = value.trim_matches(is_blank);
-    if core.starts_with(['‘', '’', '“', '”']) {
-        core = core.trim_matches(['‘', '’', '“', '”']);
+    if core.starts_with(QUOTES) {
+        core = core.trim_matches(QUOTES);
     }
     let is_latin = core.chars().all(|c| c.is_ascii() || look_alike(c).is_some());
     let is_fault =
         |c: char| look_alike(c).is_some() && (directive == Key::UserAgent.name() || is_latin && is_blank(c));
     let core_start = name.len() + value.find(core).unwrap_or(0);
-    let (at, found) = text.char_indices().find(|&(at, c)| {
-        if (core_start..core_start + core.len()).contains(&at) {
-            is_fault(c)
-        } else {
-            look_alike(c).is_some()
-        }
-    })?;
+    let in_core = core_start..core_start + core.len();
+    let is_reported =
+        |&(at, c): &(usize, char)| if in_core.contains(&at) { is_fault(c) } else { look_alike(c).is_some() };
+    let (at, found) = text.char_indices().find(is_reported)?;
 
-    let core: String =
-        core.chars().map(|c| if is_fault(c) { mend(&c.to_string()) } else { c.to_string() }).collect();
+    let core: String = core.chars().map(|c| if is_fault(c) { plain(c) } else { c.to_string() }).collect();
     let mended = format!("{directive}: {core}").trim_end().to_owned();
     let message = format!(
         "{} (U+{:04X}) keeps crawlers from reading this line as {}",

@@ -6,7 +6,7 @@ use crate::common::words::{code, count};
 use crate::finding::{Check, Diagnostic, Level};
 use crate::prover::access;
 use crate::robots::crawlers::{Crawler, CrawlerList, STAR};
-use crate::robots::{Key, Line, PolicyKey, Robots};
+use crate::robots::{Key, Line, Robots};
 
 /// Bing documents delays up to this many seconds.
 const LONGEST_USUAL: f64 = 30.0;
@@ -22,10 +22,14 @@ struct Delay<'a> {
     seconds: f64,
 }
 
-struct Slowed<'a> {
+struct SlowedCrawler<'a> {
     crawler: &'a Crawler,
     delay: Delay<'a>,
     level: Level,
+}
+
+pub fn is_delay(robots: &Robots, line: &Line) -> bool {
+    line.key == Key::Other && robots.has_name(line, "Crawl-delay")
 }
 
 /// The value of a Crawl-delay line, if it is a plain number.
@@ -36,8 +40,7 @@ pub fn seconds(value: &str) -> Option<f64> {
 /// A long Crawl-delay for a search crawler that honours it.
 pub fn crawl_delay_high(cx: &Context<'_>) -> Vec<Diagnostic> {
     let honours = |crawler: &&Crawler| {
-        crawler.purpose() == Some("search")
-            && crawler.facts().is_some_and(|facts| facts.crawl_delay == Some(true))
+        crawler.is_search() && crawler.facts().is_some_and(|facts| facts.crawl_delay == Some(true))
     };
     let mut slowed = Vec::new();
     for crawler in cx.site.scope.crawlers.iter().filter(honours) {
@@ -49,14 +52,14 @@ pub fn crawl_delay_high(cx: &Context<'_>) -> Vec<Diagnostic> {
         let tolerated = LONGEST_BEARABLE.max(delay_in_every_baseline(cx, crawler));
         for delay in long {
             let level = if delay.seconds > tolerated { Level::Error } else { Level::Warning };
-            slowed.push(Slowed { crawler, delay, level });
+            slowed.push(SlowedCrawler { crawler, delay, level });
         }
     }
     let by_line = grouping::by_key(slowed, |slowed| slowed.delay.line.name.start);
     by_line.iter().map(|alike| finding(cx, alike)).collect()
 }
 
-fn finding(cx: &Context<'_>, alike: &[Slowed<'_>]) -> Diagnostic {
+fn finding(cx: &Context<'_>, alike: &[SlowedCrawler<'_>]) -> Diagnostic {
     let Delay { line, seconds } = alike[0].delay;
     let crawlers = CrawlerList::of(alike.iter().map(|slowed| slowed.crawler));
     let pages = match (SECONDS_A_DAY / seconds) as usize {
@@ -81,16 +84,11 @@ fn delay_in_every_baseline(cx: &Context<'_>, crawler: &Crawler) -> f64 {
 
 /// The delays that the crawler reads. Nothing says which of several it takes.
 fn delays<'a>(robots: &'a Robots, crawler: &Crawler) -> Vec<Delay<'a>> {
-    let PolicyKey { dialect, groups } = robots.policy_key(crawler);
-    let reading = robots.reading(dialect);
-    let mut found = Vec::new();
-    for line in groups.iter().flat_map(|&group| &reading.lines[reading.groups[group].lines.clone()]) {
-        if line.key == Key::Other && robots.bytes()[line.name.clone()].eq_ignore_ascii_case(b"Crawl-delay") {
-            found.extend(seconds(&robots.text(line.value.clone())).map(|seconds| Delay { line, seconds }));
-        }
-    }
+    let delay = |line: &'a Line| Some(Delay { line, seconds: seconds(&robots.text(line.value.clone()))? });
+    let found =
+        Vec::from_iter(robots.lines_read(crawler).filter(|line| is_delay(robots, line)).filter_map(delay));
     if found.is_empty() && crawler.token() == INHERITS_DELAY {
-        return delays(robots, &Crawler::named(STAR).with_dialect(dialect));
+        return delays(robots, &Crawler::named(STAR).with_dialect(robots.policy_key(crawler).dialect));
     }
     found
 }

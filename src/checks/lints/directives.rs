@@ -1,6 +1,6 @@
 //! Lines that are not the directive that they were meant to be.
 
-use super::Context;
+use super::{Context, delay};
 use crate::common::file::Edit;
 use crate::common::words::code;
 use crate::finding::{Check, Diagnostic, Level, Safety};
@@ -22,6 +22,11 @@ pub fn is_extension(name: &[u8]) -> bool {
 
 fn is_well_formed(cx: &Context<'_>, line: &Line) -> bool {
     line.has_colon && is_one_of(&MAIN_DIRECTIVES, cx.bytes(&line.name))
+}
+
+/// Shows the removal of `line`, which no flag applies.
+fn removing(cx: &Context<'_>, line: &Line, finding: Diagnostic) -> Diagnostic {
+    finding.edits(vec![cx.robots.file().removal(line.span())], None)
 }
 
 /// A directive with no colon after its name.
@@ -61,35 +66,22 @@ pub fn misspelt_directive(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
         return None;
     }
     let name = cx.text(&line.name);
+    let respelt = |meant: &str| Edit::new(line.name.clone(), meant);
+    let finding = |message| cx.finding(Check::MisspeltDirective, &line.name, message);
     let Some(meant) = meant_directive(&name) else {
         // Google matches keys by their start, so `Disallow-Training: /` closes the site.
-        return (line.key != Key::Other).then(|| {
-            let message = format!(
-                "Google reads {} as `{}`, and other crawlers ignore the line",
-                code(&name),
-                line.key.name()
-            );
-            cx.finding(Check::MisspeltDirective, &line.name, message)
-                .help(format!("write `{}` if you mean that; otherwise remove the line", line.key.name()))
-        });
+        let read = (line.key != Key::Other).then(|| line.key.name())?;
+        let message = format!("Google reads {} as `{read}`, and other crawlers ignore the line", code(&name));
+        let help = format!("write `{read}` if you mean that; otherwise remove the line");
+        return Some(finding(message).help(help).edits(vec![respelt(read)], None));
     };
-    let is_honoured = line.key.name() == meant;
-    let effect = if is_honoured {
-        "Google honours it, but other crawlers need not"
+    let (effect, safety) = if line.key.name() == meant {
+        ("Google honours it, but other crawlers need not", Safety::Safe)
     } else {
-        "crawlers ignore the line"
+        ("crawlers ignore the line", Safety::Unsafe)
     };
-    let finding = cx.finding(
-        Check::MisspeltDirective,
-        &line.name,
-        format!("{} misspells `{meant}`; {effect}", code(cx.text(&line.span()))),
-    );
-    Some(
-        finding.help(format!("write `{meant}`")).fix(
-            Edit::new(line.name.clone(), meant),
-            if is_honoured { Safety::Safe } else { Safety::Unsafe },
-        ),
-    )
+    let message = format!("{} misspells `{meant}`; {effect}", code(cx.text(&line.span())));
+    Some(finding(message).help(format!("write `{meant}`")).fix(respelt(meant), safety))
 }
 
 /// Text that is no directive, or a rule too long for Google.
@@ -103,54 +95,49 @@ pub fn invalid_line(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
             "Google reads only the first 16,663 bytes of this line, and other crawlers may read it all";
         return Some(cx.finding(Check::InvalidLine, &line.name, message).help("shorten the rule with `*`"));
     }
-    let is_key = || {
-        line.has_colon
-            && cx.bytes(&line.name).iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte))
-    };
-    let is_url = || pattern::is_absolute_url(&cx.text(&span));
-    let is_prose = line.key == Key::Invalid || line.key == Key::Other && (!is_key() || is_url());
-    let is_blank = || cx.text(&span).chars().all(|c| c.is_whitespace() || c == '\u{FEFF}' || c == '\u{200B}');
-    if !is_prose || is_blank() {
+    let text = cx.text(&span);
+    let is_key = line.has_colon
+        && cx.bytes(&line.name).iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte));
+    let is_url = pattern::is_absolute_url(&text);
+    let is_prose = line.key == Key::Invalid || line.key == Key::Other && (!is_key || is_url);
+    if !is_prose || text.chars().all(|c| c.is_whitespace() || c == '\u{FEFF}' || c == '\u{200B}') {
         return None;
     }
-    let text = cx.text(&span);
     let message = format!("{} is not a directive, so crawlers ignore it", code(&text));
     let finding = cx.finding(Check::InvalidLine, &span, message);
     let prefix = |text: &str| Edit::new(span.start..span.start, text);
+    let shown = |help: &str, text| finding.clone().help(help).edits(vec![prefix(text)], None);
     Some(match cx.bytes(&span) {
         [b'/', b'/', b' ', ..] => finding.help("start a comment with `#`").fix(prefix("# "), Safety::Safe),
-        [b'/' | b'*', b'/' | b'*' | b' ', ..] => finding.help("if it is a comment, start it with `#`"),
+        [b'/' | b'*', b'/' | b'*' | b' ', ..] => shown("if it is a comment, start it with `#`", "# "),
         [b'/' | b'*', ..] => finding.help("put `Disallow:` or `Allow:` before the path"),
-        _ if is_url() && text.to_ascii_lowercase().contains("sitemap") => {
+        _ if is_url && text.to_ascii_lowercase().contains("sitemap") => {
             finding.help("put `Sitemap:` before it").fix(prefix("Sitemap: "), Safety::Safe)
         }
-        _ if is_url() => finding.help("if it is a sitemap, put `Sitemap:` before it; otherwise remove it"),
-        _ => finding.help("remove it, or start it with `#` to make it a comment"),
+        _ if is_url => {
+            shown("if it is a sitemap, put `Sitemap:` before it; otherwise remove it", "Sitemap: ")
+        }
+        _ => shown("remove it, or start it with `#` to make it a comment", "# "),
     })
 }
 
 /// `ignored-directive` for a line that belongs in a robots meta tag.
 pub fn ignored_indexing(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
-    (line.key == Key::Other && is_one_of(&INDEXING, cx.bytes(&line.name))).then(|| {
-        let message = format!("search engines ignore a {} line in robots.txt", code(cx.text(&line.name)));
-        cx.finding(Check::IgnoredDirective, &line.name, message)
-            .help("remove it; say so in the page's robots meta tag or X-Robots-Tag header, and leave the page unblocked")
-    })
+    if line.key != Key::Other || !is_one_of(&INDEXING, cx.bytes(&line.name)) {
+        return None;
+    }
+    let message = format!("search engines ignore a {} line in robots.txt", code(cx.text(&line.name)));
+    let help = "remove it; say so in the page's robots meta tag or X-Robots-Tag header, and leave the page unblocked";
+    Some(removing(cx, line, cx.finding(Check::IgnoredDirective, &line.name, message).help(help)))
 }
 
 /// `ignored-directive` for a Crawl-delay whose crawlers do not support it. No edit would slow them, so it is a note.
 pub fn ignored_delay(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
-    if line.key != Key::Other || !cx.bytes(&line.name).eq_ignore_ascii_case(b"Crawl-delay") {
+    if !delay::is_delay(cx.robots, line) {
         return None;
     }
-    let mut readers = Vec::new();
-    for agent in nearest_agents(cx, line) {
-        let reader = cx.crawler_named_by(agent)?;
-        if !all_ignore_delay(reader.token()) {
-            return None;
-        }
-        readers.push(reader);
-    }
+    let ignoring = |agent| cx.crawler_named_by(agent).filter(|reader| all_ignore_delay(reader.token()));
+    let readers: Vec<Crawler> = nearest_agents(cx, line).map(ignoring).collect::<Option<_>>()?;
     if readers.is_empty() {
         return None;
     }
@@ -160,7 +147,7 @@ pub fn ignored_delay(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
         .finding(Check::IgnoredDirective, &line.name, message)
         .level(Level::Note)
         .help("remove it; to slow a crawler down, have the server answer 429 or 503 for a while");
-    Some(Diagnostic { crawlers, ..finding })
+    Some(Diagnostic { crawlers, ..removing(cx, line, finding) })
 }
 
 /// The nearest run of User-agent lines above `line`, which is what its author meant it for.
@@ -168,12 +155,8 @@ fn nearest_agents<'a>(cx: &Context<'a>, line: &Line) -> impl Iterator<Item = &'a
     const MOST_SEARCHED: usize = 500;
     let lines = &cx.reading.lines;
     let above = &lines[..lines.partition_point(|other| other.name.start < line.name.start)];
-    above
-        .iter()
-        .rev()
-        .take(MOST_SEARCHED)
-        .skip_while(|line| line.key != Key::UserAgent)
-        .take_while(|line| line.key == Key::UserAgent)
+    let upwards = above.iter().rev().take(MOST_SEARCHED);
+    upwards.skip_while(|line| line.key != Key::UserAgent).take_while(|line| line.key == Key::UserAgent)
 }
 
 /// Whether every crawler that answers to `token` is known to ignore Crawl-delay.
@@ -190,18 +173,16 @@ fn all_ignore_delay(token: &str) -> bool {
 /// A key that no major crawler documents.
 pub fn unknown_directive(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let name = cx.bytes(&line.name);
-    let finding = |why: &str| {
-        cx.finding(Check::UnknownDirective, &line.name, format!("{} {why}", code(cx.text(&line.span()))))
-    };
-    if name.eq_ignore_ascii_case(b"Host") {
-        let why = "is obsolete: only Yandex read it, until 2018, and Bing's robots.txt tester rejects it";
-        return Some(
-            finding(why).help("remove the line, and redirect your other host names to the main one"),
-        );
-    }
     let is_known = is_extension(name) || is_one_of(&MAIN_DIRECTIVES, name) || is_one_of(&INDEXING, name);
-    (line.key == Key::Other && !is_known).then(|| {
-        finding("is not a directive that any major crawler documents")
-            .help("unless you know of a crawler that reads it, remove it or start it with `#`")
-    })
+    let (why, help) = if cx.robots.has_name(line, "Host") {
+        let why = "is obsolete: only Yandex read it, until 2018, and Bing's robots.txt tester rejects it";
+        (why, "remove the line, and redirect your other host names to the main one")
+    } else if line.key == Key::Other && !is_known {
+        let why = "is not a directive that any major crawler documents";
+        (why, "unless you know of a crawler that reads it, remove it or start it with `#`")
+    } else {
+        return None;
+    };
+    let message = format!("{} {why}", code(cx.text(&line.span())));
+    Some(removing(cx, line, cx.finding(Check::UnknownDirective, &line.name, message).help(help)))
 }

@@ -3,34 +3,27 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Context;
+use super::agents::has_own_group;
 use crate::common::file::Edit;
 use crate::common::grouping;
 use crate::common::words::{self, code};
 use crate::config::Expectations;
 use crate::finding::{Check, Diagnostic, Level, Safety};
 use crate::preferences::{self, Preferences};
-use crate::prover::access;
-use crate::prover::{Region, every};
-use crate::robots::Verdict;
+use crate::prover::{Region, access, every};
 use crate::robots::crawlers::{Crawler, CrawlerList, STAR};
 use crate::robots::pattern::{self, Dialect};
-use crate::robots::{Key, Line, Policy, PolicyKey, Rule};
+use crate::robots::{Key, Line, Policy, Rule, Verdict};
 
 /// Past this many lost rules, the search stops and no fix is offered.
 const MOST_LOST: usize = 100;
 
-#[derive(Clone, Copy)]
-enum LineKind {
-    Rules,
-    Reservations,
-}
-
 /// The lines of `*` that a crawler's own group lacks.
-struct Loss {
-    kind: LineKind,
+struct MissingLines {
     /// As they should be typed.
     lines: Vec<String>,
     example: String,
+    help: &'static str,
     edit: Option<Edit>,
 }
 
@@ -46,27 +39,23 @@ struct NamedCrawler<'a> {
 /// A named group that opens URLs which `*` blocks, or lacks its reservations.
 pub fn group_drops_rules(cx: &Context<'_>) -> Vec<Diagnostic> {
     let (robots, config) = (cx.robots, cx.site.config);
-    let has_own_group = |crawler: &&Crawler| {
-        crawler.token() != STAR
-            && crawler.falls_back_to_star()
-            && robots.group_token(crawler) == Some(crawler.token())
+    let skips_star = |crawler: &&Crawler| {
+        crawler.token() != STAR && crawler.falls_back_to_star() && has_own_group(cx, crawler)
     };
-    let with_group = cx.policies.iter().flat_map(|shared| shared.crawlers.iter()).filter(has_own_group);
+    let with_group = cx.policies.iter().flat_map(|shared| shared.crawlers.iter()).filter(skips_star);
     let classes = grouping::by_key(with_group, |crawler| {
         (robots.policy_key(crawler), Expectations::membership(config, crawler, robots))
     });
     let (mut losses, mut named) = (Vec::new(), Vec::new());
-    let mut reservations = ReservationSearch::default();
+    let (mut reservations, indexed) = (ReservationSearch::default(), indexed_tokens(cx));
     for class in classes {
         for loss in [lost_rules(cx, class[0]), reservations.lost_by(cx, class[0])].into_iter().flatten() {
             for &crawler in &class {
                 let Some(agent) = robots.agent_line(crawler) else { continue };
-                named.push(NamedCrawler {
-                    crawler,
-                    agent,
-                    loss: losses.len(),
-                    level: level_for(cx, crawler),
-                });
+                // Crawlers for previews, adverts and tools are often let in on purpose.
+                let is_indexed = indexed.contains(&crawler.token().to_ascii_lowercase());
+                let level = if is_indexed { Level::Warning } else { Level::Note };
+                named.push(NamedCrawler { crawler, agent, loss: losses.len(), level });
             }
             losses.push(loss);
         }
@@ -77,33 +66,20 @@ pub fn group_drops_rules(cx: &Context<'_>) -> Vec<Diagnostic> {
     alike.iter().map(|named| finding(cx, named, &losses)).collect()
 }
 
-/// Crawlers for previews, adverts and tools are often let in on purpose.
-fn level_for(cx: &Context<'_>, crawler: &Crawler) -> Level {
+/// The groups that an indexing crawler reads, by their lower-case token: YandexBot may read that of `Yandex`.
+fn indexed_tokens(cx: &Context<'_>) -> HashSet<String> {
     let is_indexer =
         |crawler: &Crawler| matches!(crawler.purpose(), Some("search" | "ai-search" | "ai-training"));
-    // `Yandex` is no crawler's own name, but YandexBot reads that group.
-    let reads_group = |reader: &Crawler| {
-        cx.robots.group_token(reader).is_some_and(|token| token.eq_ignore_ascii_case(crawler.token()))
-    };
-    let is_named_by =
-        |reader: &Crawler| reader.chain().any(|token| token.eq_ignore_ascii_case(crawler.token()));
-    let has_indexer = Crawler::catalogue()
-        .any(|reader| is_indexer(&reader) && is_named_by(&reader) && reads_group(&reader));
-    if has_indexer { Level::Warning } else { Level::Note }
+    let indexers = Crawler::catalogue().filter(is_indexer);
+    indexers.filter_map(|indexer| cx.robots.group_token(&indexer).map(str::to_ascii_lowercase)).collect()
 }
 
-fn finding(cx: &Context<'_>, named: &[NamedCrawler<'_>], losses: &[Loss]) -> Diagnostic {
+fn finding(cx: &Context<'_>, named: &[NamedCrawler<'_>], losses: &[MissingLines]) -> Diagnostic {
     let loss = &losses[named[0].loss];
     let crawlers = CrawlerList::of(named.iter().map(|one| one.crawler));
     let lines: Vec<String> = loss.lines.iter().map(code).collect();
     let lost =
         if lines.len() > MOST_LOST { format!("{} and many more", lines[0]) } else { words::list(&lines, 3) };
-    let help = match loss.kind {
-        LineKind::Rules => {
-            "repeat the missing rules here; if you mean to open those URLs, list them under must-allow"
-        }
-        LineKind::Reservations => "repeat the missing line here, or state another preference here",
-    };
     let message = format!(
         "{crawlers} will not see {lost}: a crawler with a User-agent line of its own skips everything under `User-agent: *`"
     );
@@ -111,7 +87,7 @@ fn finding(cx: &Context<'_>, named: &[NamedCrawler<'_>], losses: &[Loss]) -> Dia
         .finding(Check::GroupDropsRules, &named[0].agent.span(), message)
         .level(named[0].level)
         .mark("this crawler reads only the lines under its own name")
-        .help(help);
+        .help(loss.help);
     finding.extent.clone_from(&loss.lines);
     let classes = named.chunk_by(|a, b| a.loss == b.loss);
     let edits: Vec<Edit> = classes.filter_map(|class| losses[class[0].loss].edit.clone()).collect();
@@ -121,7 +97,7 @@ fn finding(cx: &Context<'_>, named: &[NamedCrawler<'_>], losses: &[Loss]) -> Dia
     finding.witness(crawlers, &loss.example)
 }
 
-fn lost_rules(cx: &Context<'_>, crawler: &Crawler) -> Option<Loss> {
+fn lost_rules(cx: &Context<'_>, crawler: &Crawler) -> Option<MissingLines> {
     let own = cx.robots.policy(crawler);
     if access::is_plainly_shut(&own) {
         return None;
@@ -153,12 +129,8 @@ fn lost_rules(cx: &Context<'_>, crawler: &Crawler) -> Option<Loss> {
     }
     let example = example?;
     let edit = if lost.len() > MOST_LOST { None } else { copy_into_group(cx, crawler, &star, &lost, &kept) };
-    Some(Loss {
-        kind: LineKind::Rules,
-        lines: lost.iter().map(|rule| cx.robots.spell(rule)).collect(),
-        example,
-        edit,
-    })
+    let help = "repeat the missing rules here; if you mean to open those URLs, list them under must-allow";
+    Some(MissingLines { lines: lost.iter().map(|rule| cx.robots.spell(rule)).collect(), example, help, edit })
 }
 
 /// Compares the preferences of `*` with those of one named group after another.
@@ -169,7 +141,7 @@ struct ReservationSearch {
 }
 
 impl ReservationSearch {
-    fn lost_by(&mut self, cx: &Context<'_>, crawler: &Crawler) -> Option<Loss> {
+    fn lost_by(&mut self, cx: &Context<'_>, crawler: &Crawler) -> Option<MissingLines> {
         // The work is lines times groups, so this advice stops at a size that no real file comes near.
         const MOST_COMPARED: usize = 5_000;
         let star = self.of_star.entry(crawler.dialect()).or_insert_with(|| {
@@ -194,10 +166,10 @@ fn lost_reservations(
     crawler: &Crawler,
     star: &Preferences,
     own: &Preferences,
-) -> Option<Loss> {
+) -> Option<MissingLines> {
     let (mut lines, mut example) = (Vec::new(), None);
     for difference in preferences::differences(star, own, &cx.advisor).ok()? {
-        let Some(lost) = difference.old.filter(|old| old.is_reservation() && difference.new.is_none()) else {
+        let Some(lost) = difference.old.filter(|old| old.strictness() > 0 && difference.new.is_none()) else {
             continue;
         };
         let line = lost.text.to_string();
@@ -209,7 +181,8 @@ fn lost_reservations(
     // Beside lines of its own, a copy could overrule what the group states on purpose.
     let copies: Vec<String> = star.lines().iter().map(ToString::to_string).collect();
     let edit = if own.lines().is_empty() { append_to_group(cx, crawler, &copies) } else { None };
-    Some(Loss { kind: LineKind::Reservations, lines, example: example?, edit })
+    let help = "repeat the missing line here, or state another preference here";
+    Some(MissingLines { lines, example: example?, help, edit })
 }
 
 /// Copies the lost rules with the Allow rules that are exceptions to them.
@@ -231,9 +204,7 @@ fn copy_into_group(
 }
 
 fn append_to_group(cx: &Context<'_>, crawler: &Crawler, new_lines: &[String]) -> Option<Edit> {
-    let PolicyKey { dialect, groups } = cx.robots.policy_key(crawler);
-    let reading = cx.robots.reading(dialect);
-    let lines = &reading.lines[reading.groups[*groups.last()?].lines.clone()];
-    let last = lines.iter().rfind(|line| line.key.is_rule() || line.key == Key::UserAgent)?;
+    let last =
+        cx.robots.lines_read(crawler).rfind(|line| line.key.is_rule() || line.key == Key::UserAgent)?;
     Some(cx.insert_below(last.name.start, new_lines))
 }

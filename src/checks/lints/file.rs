@@ -39,22 +39,15 @@ pub fn is_plainly_robots_txt(file: &Arc<File>) -> bool {
     directives >= others
 }
 
-/// UTF-16, or another format altogether.
+/// UTF-16, or a web page, JSON or the like in place of plain text.
 pub fn unreadable_form(file: &Arc<File>) -> Option<Diagnostic> {
-    bad_encoding(file).or_else(|| not_robots_txt(file))
-}
-
-/// A file saved as UTF-16.
-fn bad_encoding(file: &Arc<File>) -> Option<Diagnostic> {
-    if !robots::is_utf16(&file.bytes) {
-        return None;
+    if robots::is_utf16(&file.bytes) {
+        let message =
+            "the file is saved as UTF-16, in which crawlers find no rules, so everything is allowed";
+        return Some(
+            Diagnostic::new(Check::BadEncoding, Place::whole(file), message).help("save it as UTF-8"),
+        );
     }
-    let message = "the file is saved as UTF-16, in which crawlers find no rules, so everything is allowed";
-    Some(Diagnostic::new(Check::BadEncoding, Place::whole(file), message).help("save it as UTF-8"))
-}
-
-/// A web page, JSON or the like in place of plain text.
-fn not_robots_txt(file: &Arc<File>) -> Option<Diagnostic> {
     let foreign = robots::foreign_format(file)?;
     let message = format!(
         "this is {}, not a robots.txt, so crawlers ignore all of it but any line that happens to be a directive",
@@ -67,22 +60,16 @@ fn not_robots_txt(file: &Arc<File>) -> Option<Diagnostic> {
 /// Template syntax that a build should have replaced.
 pub fn unrendered_template(file: &Arc<File>) -> Option<Diagnostic> {
     let place = Place::new(file, robots::template_marker(file)?);
-    let diagnostic = Diagnostic::new(
-        Check::UnrenderedTemplate,
-        place,
-        "this is a template, not the file that crawlers get",
-    );
-    Some(diagnostic.mark("template syntax").help(BUILD_HELP))
+    let message = "this is a template, not the file that crawlers get";
+    Some(Diagnostic::new(Check::UnrenderedTemplate, place, message).mark("template syntax").help(BUILD_HELP))
 }
 
 /// A file with a name or in a folder that crawlers do not ask for.
 pub fn misplaced_file(file: &Arc<File>, why: &str) -> Diagnostic {
-    Diagnostic::new(
-        Check::MisplacedFile,
-        Place::whole(file),
-        format!("crawlers will not read {}: {why}", code(&file.name)),
-    )
-    .help("publish it as `/robots.txt`, in lower case, at the root of the site: crawlers ask for no other")
+    let message = format!("crawlers will not read {}: {why}", code(&file.name));
+    let help =
+        "publish it as `/robots.txt`, in lower case, at the root of the site: crawlers ask for no other";
+    Diagnostic::new(Check::MisplacedFile, Place::whole(file), message).help(help)
 }
 
 /// A conflict marker that git left behind.
@@ -136,10 +123,8 @@ pub fn file_too_large(cx: &Context<'_>) -> Vec<Diagnostic> {
             .mark("the first one lost")
             .help("block folders or patterns in place of single pages, and move Sitemap lines to the top")
     };
-    grouping::by_key(lost, |line| cx.ignore_naming(Check::FileTooLarge, line))
-        .into_iter()
-        .map(finding)
-        .collect()
+    let folded = grouping::by_key(lost, |line| cx.ignore_naming(Check::FileTooLarge, line));
+    folded.into_iter().map(finding).collect()
 }
 
 #[cfg(test)]

@@ -7,18 +7,17 @@ use crate::finding::{Check, Diagnostic, Safety};
 use crate::robots::pattern::Dialect;
 use crate::robots::{Key, Line, MAIN_DIRECTIVES, READ_LIMIT};
 
+/// Where `name` starts, if `text` ends with it in any letter case.
+fn start_of_ending(text: &[u8], name: &str) -> Option<usize> {
+    text.len().checked_sub(name.len()).filter(|&at| text[at..].eq_ignore_ascii_case(name.as_bytes()))
+}
+
 /// A second directive on the line of another.
 pub fn glued_lines(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let value = cx.bytes(&line.value);
     let starts = memchr::memchr_iter(b':', value).filter_map(|colon| {
         let before = value[..colon].trim_ascii_end();
-        let name = MAIN_DIRECTIVES.iter().find(|name| {
-            before
-                .len()
-                .checked_sub(name.len())
-                .is_some_and(|at| before[at..].eq_ignore_ascii_case(name.as_bytes()))
-        })?;
-        let start = before.len() - name.len();
+        let start = MAIN_DIRECTIVES.iter().find_map(|name| start_of_ending(before, name))?;
         // Wikis have paths such as `/Sitemap:Index`.
         let stands_apart = value[..start].last().is_none_or(u8::is_ascii_whitespace);
         (stands_apart || matches!(value.get(colon + 1), Some(b' ' | b'\t' | b'/' | b'*')))
@@ -66,11 +65,10 @@ pub fn stuck_agents<'a>(cx: &Context<'a>) -> impl Iterator<Item = Span> {
 }
 
 fn agent_ending_comment(bytes: &[u8], line: Span) -> Option<Span> {
-    const NAME: &[u8] = b"User-agent";
     let start = line.start + memchr::memchr(b'#', &bytes[line.clone()])?;
     let comment = bytes[start..line.end].trim_ascii_end();
     let colon = memchr::memrchr(b':', comment)?;
-    let (before, name) = comment[..colon].split_at(colon.checked_sub(NAME.len())?);
+    let before = &comment[..start_of_ending(&comment[..colon], Key::UserAgent.name())?];
     let token = comment[colon + 1..].trim_ascii_start();
     let is_token = token == b"*"
         || !token.is_empty()
@@ -81,6 +79,5 @@ fn agent_ending_comment(bytes: &[u8], line: Span) -> Option<Span> {
         [.., last] => last.is_ascii_alphanumeric() || b".!/)".contains(last),
         [] => false,
     };
-    (name.eq_ignore_ascii_case(NAME) && is_token && is_stuck)
-        .then(|| start + before.len()..start + comment.len())
+    (is_token && is_stuck).then(|| start + before.len()..start + comment.len())
 }

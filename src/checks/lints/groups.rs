@@ -75,65 +75,51 @@ impl<'a> MergedGroup<'a> {
     }
 }
 
-/// A User-agent line and the crawler that it names.
+/// A User-agent line, the crawler that it names, and the catalogue's crawlers that answer to it.
 struct AgentLine<'a> {
     line: &'a Line,
     crawler: Crawler,
+    readers: &'a [Crawler],
 }
 
 impl AgentLine<'_> {
-    fn token(&self) -> String {
-        self.crawler.token().to_lowercase()
+    fn search_readers(&self) -> impl Iterator<Item = &Crawler> {
+        self.readers.iter().filter(|crawler| crawler.is_search())
     }
 }
 
 /// The catalogue's crawlers, by the lower-case token of the groups that they read.
-struct GroupReaders(HashMap<String, Vec<Crawler>>);
-
-impl GroupReaders {
-    fn of(robots: &Robots) -> Self {
-        let mut by_token: HashMap<String, Vec<Crawler>> = HashMap::default();
-        for crawler in Crawler::catalogue() {
-            if let Some(token) = robots.group_token(&crawler).map(str::to_lowercase) {
-                by_token.entry(token).or_default().push(crawler);
-            }
+fn group_readers(robots: &Robots) -> HashMap<String, Vec<Crawler>> {
+    let mut by_token: HashMap<String, Vec<Crawler>> = HashMap::default();
+    for crawler in Crawler::catalogue() {
+        if let Some(token) = robots.group_token(&crawler).map(str::to_lowercase) {
+            by_token.entry(token).or_default().push(crawler);
         }
-        Self(by_token)
     }
-
-    fn readers(&self, agent: &AgentLine<'_>) -> &[Crawler] {
-        self.0.get(&agent.token()).map_or(&[], Vec::as_slice)
-    }
-
-    fn search_readers(&self, agent: &AgentLine<'_>) -> impl Iterator<Item = &Crawler> {
-        self.readers(agent).iter().filter(|crawler| crawler.purpose() == Some("search"))
-    }
-}
-
-fn agents<'a>(cx: &Context<'_>, lines: &'a [Line]) -> Vec<AgentLine<'a>> {
-    let lines = lines.iter().filter(|line| line.key == Key::UserAgent);
-    lines.filter_map(|line| Some(AgentLine { line, crawler: cx.crawler_named_by(line)? })).collect()
+    by_token
 }
 
 /// User-agent lines that take on the next group's rules, since no rule ends their own.
 pub fn merged_groups(cx: &Context<'_>) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
-    let catalogue = LazyCell::new(|| GroupReaders::of(cx.robots));
-    for group in &cx.reading.groups {
-        let Some(merged) = MergedGroup::of(cx, group) else { continue };
-        let meant: HashSet<String> = agents(cx, merged.last).iter().map(AgentLine::token).collect();
-        let is_drawn_in = |agent: &AgentLine<'_>| {
+    let by_token = LazyCell::new(|| group_readers(cx.robots));
+    let token = |crawler: &Crawler| crawler.token().to_lowercase();
+    let named_by = |line: &Line| cx.crawler_named_by(line).filter(|_| line.key == Key::UserAgent);
+    for merged in cx.reading.groups.iter().filter_map(|group| MergedGroup::of(cx, group)) {
+        let meant: HashSet<String> =
+            merged.last.iter().filter_map(named_by).map(|crawler| token(&crawler)).collect();
+        let drawn_in = merged.earlier.iter().filter_map(|line| {
+            let crawler = named_by(line).filter(|crawler| !meant.contains(&token(crawler)))?;
+            let readers = by_token.get(&token(&crawler)).map_or_default(Vec::as_slice);
             // Some engines do end a group at such a line, so each is asked in its own reading.
             let reads_rule = |crawler: &Crawler| cx.robots.reads(crawler, merged.rule.name.start);
-            let readers = catalogue.readers(agent);
             let is_reached =
-                if readers.is_empty() { reads_rule(&agent.crawler) } else { readers.iter().any(reads_rule) };
-            is_reached && !meant.contains(&agent.token())
-        };
-        let drawn_in = agents(cx, merged.earlier).into_iter().filter(is_drawn_in);
+                if readers.is_empty() { reads_rule(&crawler) } else { readers.iter().any(reads_rule) };
+            is_reached.then_some(AgentLine { line, crawler, readers })
+        });
         for drawn_in in grouping::by_key(drawn_in, |agent| cx.ignore_naming(Check::MergedGroups, agent.line))
         {
-            let finding = merged_finding(cx, &merged, &drawn_in, &catalogue);
+            let finding = merged_finding(cx, &merged, &drawn_in);
             // An empty group would open everything that `*` blocks, which is hardly what was meant.
             findings.push(if meant.contains(STAR) {
                 // Without a User-agent line of their own they would obey these rules too.
@@ -154,17 +140,11 @@ pub fn merged_groups(cx: &Context<'_>) -> Vec<Diagnostic> {
     findings
 }
 
-fn merged_finding(
-    cx: &Context<'_>,
-    merged: &MergedGroup<'_>,
-    drawn_in: &[AgentLine<'_>],
-    catalogue: &GroupReaders,
-) -> Diagnostic {
+fn merged_finding(cx: &Context<'_>, merged: &MergedGroup<'_>, drawn_in: &[AgentLine<'_>]) -> Diagnostic {
     let MergedGroup { dividers, last, rule, .. } = merged;
     let reads_rule = |crawler: &Crawler| cx.robots.reads(crawler, rule.name.start);
-    let for_search = drawn_in
-        .iter()
-        .find(|agent| agent.crawler.token() == STAR || catalogue.search_readers(agent).any(reads_rule));
+    let for_search =
+        drawn_in.iter().find(|agent| agent.crawler.token() == STAR || agent.search_readers().any(reads_rule));
     let level = if for_search.is_some() && rule.key == Key::Disallow { Level::Error } else { Level::Warning };
     let crawlers = CrawlerList::of(drawn_in.iter().map(|agent| &agent.crawler));
     let message = format!(
@@ -179,7 +159,7 @@ fn merged_finding(
         .mark("no Allow or Disallow follows this")
         .showing(Some(cx.robots.place(last[0].span())))
         .label(cx.robots.place(rule.span()), "so it takes this one");
-    let engines = drawn_in.iter().flat_map(|agent| catalogue.search_readers(agent));
+    let engines = drawn_in.iter().flat_map(AgentLine::search_readers);
     let spared = CrawlerList::of(engines.filter(|engine| !reads_rule(engine)));
     if !spared.is_empty() {
         finding =

@@ -71,7 +71,7 @@ pub fn blocked_pages(site: &Site<'_>, evidence: &Evidence) -> Vec<BlockedPages> 
     let is_shut = |policy: &Policy| access::allows_no_page(policy, prover) == Ok(true);
     let is_closed = MAIN_SEARCH.into_iter().any(|token| is_shut(&robots.policy(&Crawler::named(token))));
     let earlier = || pairs.iter().map(|pair| [&pair.old].into_iter().chain(&pair.base));
-    let search = scope.crawlers.iter().filter(|crawler| crawler.purpose() == Some("search"));
+    let search = scope.crawlers.iter().filter(|crawler| crawler.is_search());
     let classes = grouping::by_key(search, |crawler| {
         let before: Vec<_> = earlier().flatten().map(|file| file.policy_key(crawler)).collect();
         (robots.policy_key(crawler), Expectations::membership(config, crawler, robots), before)
@@ -165,6 +165,7 @@ fn by_rule<'a>(cx: &'a Context<'_>, counts: impl Fn(&BlockedPages) -> bool) -> V
 
 /// A rule that keeps a search crawler from pages that the site is known to have.
 pub fn known_url_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
+    let known = count(cx.evidence.urls.pages().count(), "known page");
     let finding = |alike: Vec<&BlockedPages>| {
         let concern = *alike.iter().flat_map(|blocked| blocked.by_concern.keys()).max()?;
         let harmed = || alike.iter().filter(|blocked| blocked.by_concern.contains_key(&concern));
@@ -172,28 +173,16 @@ pub fn known_url_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
         let first = harmed().next()?;
         let (rule, UrlCount { count: pages, first: example }) =
             (code(cx.robots.spell(&first.rule)), &first.by_concern[&concern]);
-        let of_known = || {
-            format!(
-                "{} of {} for {crawlers}",
-                number(*pages),
-                count(cx.evidence.urls.pages().count(), "known page")
-            )
-        };
         let blocks = match concern {
-            Concern::Known => format!("blocks {}", of_known()),
-            Concern::NewlyBlocked => format!("newly blocks {}", of_known()),
+            Concern::Known => format!("blocks {} of {known} for {crawlers}", number(*pages)),
+            Concern::NewlyBlocked => format!("newly blocks {} of {known} for {crawlers}", number(*pages)),
             Concern::Withdrawn | Concern::Submitted => {
                 format!("blocks {} that the site lists in a sitemap or a feed", count(*pages, "page"))
             }
         };
         let message = format!("{rule} {blocks}, such as {}", code(example));
-        let mut finding = cx.effect(
-            Check::KnownUrlBlocked,
-            &first.rule,
-            &Vec::from_iter(crawlers.iter()),
-            example,
-            message,
-        );
+        let blocked = Vec::from_iter(crawlers.iter());
+        let mut finding = cx.effect(Check::KnownUrlBlocked, &first.rule, &blocked, example, message);
         finding.hits =
             alike.iter().map(|blocked| blocked.by_concern.values().map(|urls| urls.count).sum()).max();
         if alike.iter().any(|blocked| blocked.has_new) {

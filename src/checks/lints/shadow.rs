@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{Context, SharedPolicy};
-use crate::common::file::Edit;
 use crate::common::words::code;
 use crate::finding::{Check, Diagnostic, Safety};
-use crate::prover::Region;
-use crate::robots::{Key, Policy, Rule};
+use crate::prover::access;
+use crate::robots::{Policy, Rule};
 
 /// Runs the three checks on dead rules in one pass, since a rule gets at most one of them.
 pub fn dead_rules(cx: &Context<'_>) -> Vec<Diagnostic> {
@@ -80,8 +79,8 @@ fn conflicting_rules(cx: &Context<'_>, loser: &Rule, winner: &Rule) -> Diagnosti
 fn overridden_rule(cx: &Context<'_>, policy: &Policy, rule: &Rule, overriding: &Override<'_>) -> Diagnostic {
     let Override { winner, length, winning_length } = *overriding;
     let why = if length == winning_length { "Allow wins a tie" } else { "the longer rule wins" };
-    let text = cx.robots.spell(rule);
-    let message = format!("{} always loses to {}, since {why}", code(&text), code(cx.robots.spell(winner)));
+    let (text, winning) = (cx.robots.spell(rule), code(cx.robots.spell(winner)));
+    let message = format!("{} always loses to {winning}, since {why}", code(&text));
     let finding = cx
         .finding(Check::OverriddenRule, &rule.value, message)
         .mark(format!("length {length}"))
@@ -89,11 +88,9 @@ fn overridden_rule(cx: &Context<'_>, policy: &Policy, rule: &Rule, overriding: &
 
     let is_listed = |other: &Rule| other.verdict.allows() && !policy.is_blanket(other);
     if rule.verdict.blocks() && policy.is_blanket(rule) && policy.rules().iter().any(is_listed) {
-        let help = format!(
-            "{} opens the whole site; to open only the home page, write `Allow: /$` in its place",
-            code(cx.robots.spell(winner))
-        );
-        return cx.rewrite_paths(finding, Key::Allow, &winner.value, &["/$".into()]).help(help);
+        let cure = "to open only the home page, write `Allow: /$` in its place";
+        let finding = finding.help(format!("{winning} opens the whole site; {cure}"));
+        return cx.rewrite(finding, &winner.value, "/$".into(), Safety::Unsafe);
     }
     // Of two rules for the same URLs, one loses however long they are.
     let stem = |rule| policy.pattern(rule).trim_end_matches('*');
@@ -102,7 +99,7 @@ fn overridden_rule(cx: &Context<'_>, policy: &Policy, rule: &Rule, overriding: &
     }
     // Stars add length, and beside another star or at an open end they match nothing new.
     let Some(at) = (if text.ends_with('$') { text.rfind('*') } else { Some(text.len()) }) else {
-        return finding.help("remove it, or narrow the other rule");
+        return finding;
     };
     let stars = "*".repeat(winning_length - length + usize::from(rule.verdict.blocks()));
     let longer = [&text[..at], &stars, &text[at..]].concat();
@@ -114,30 +111,27 @@ fn overridden_rule(cx: &Context<'_>, policy: &Policy, rule: &Rule, overriding: &
 /// A rule whose removal changes no verdict.
 fn redundant_rule(cx: &Context<'_>, policy: &Policy, rule: &Rule, gone: &[bool]) -> Option<Diagnostic> {
     let index = policy.index();
-    let stays = |rank: usize| policy.rule_at(rank).id != rule.id && !gone[policy.rule_at(rank).id];
+    let stays = |other: &Rule| other.id != rule.id && !gone[other.id];
     let first_glob = index.glob(policy.ranks_of(rule).next()?);
-    let twin = index.first_match(first_glob, index.len(), |rank| {
-        policy.rule_at(rank).id < rule.id && policy.identity(policy.rule_at(rank)) == policy.identity(rule)
-    });
-    if let Some(twin) = twin {
-        return Some(duplicate(cx, policy, rule, policy.rule_at(twin)));
+    let first_where = |keep: &dyn Fn(&Rule) -> bool| {
+        index
+            .first_match(first_glob, index.len(), |rank| keep(policy.rule_at(rank)))
+            .map(|rank| policy.rule_at(rank))
+    };
+    if let Some(twin) =
+        first_where(&|other| other.id < rule.id && policy.identity(other) == policy.identity(rule))
+    {
+        return Some(duplicate(cx, policy, rule, twin));
     }
-    if rule.verdict.allows() && policy.is_blanket(rule) {
+    if rule.verdict.allows() && policy.is_blanket(rule)
+        || access::is_needless(policy, rule, stays, &cx.advisor) != Ok(true)
+    {
         return None;
-    }
-    for rank in policy.ranks_of(rule) {
-        let beats = |other: usize| other < rank && stays(other);
-        let won = Region::matching(index.glob(rank)).without_any(index, &beats);
-        let weaker = |glob, limit| policy.with_verdict(!rule.verdict).near(glob, rank..limit);
-        let mut flipped = won.split_among(policy, &stays, !rule.verdict, weaker);
-        if flipped.any(|(_, part)| cx.advisor.is_empty(&part) != Ok(true)) {
-            return None;
-        }
     }
     let message =
         format!("{} has no effect: without it, the same URLs are blocked", code(cx.robots.spell(rule)));
-    let finding = cx.finding(Check::RedundantRule, &rule.value, message).help("remove it");
-    Some(match index.first_match(first_glob, index.len(), stays).map(|rank| policy.rule_at(rank)) {
+    let finding = cx.finding(Check::RedundantRule, &rule.value, message);
+    Some(match first_where(&stays) {
         Some(cover) => finding.label(cx.robots.place(cover.value.clone()), "this covers its URLs"),
         None => finding.mark("nothing blocks these URLs"),
     })
@@ -148,11 +142,8 @@ fn duplicate(cx: &Context<'_>, policy: &Policy, rule: &Rule, first: &Rule) -> Di
         .finding(Check::RedundantRule, &rule.value, format!("{} is repeated", code(cx.robots.spell(rule))))
         .label(cx.robots.place(first.value.clone()), "first here")
         .help("remove the repeat");
-    let (file, reading) = (cx.robots.file(), cx.robots.reading(policy.dialect()));
-    if reading.group_at(rule.span.start) != reading.group_at(first.span.start) {
-        return finding;
-    }
-    let line = file.whole_line_at(rule.span.start);
-    let has_comment = file.bytes[line.clone()].contains(&b'#');
-    finding.fix(Edit::new(if has_comment { rule.span.clone() } else { line }, ""), Safety::Safe)
+    let reading = cx.robots.reading(policy.dialect());
+    // In another group it may be the only rule, which keeps that group apart from the next.
+    let is_same_group = reading.group_at(rule.span.start) == reading.group_at(first.span.start);
+    finding.edits(vec![cx.robots.file().removal(rule.span.clone())], is_same_group.then_some(Safety::Safe))
 }

@@ -1,7 +1,6 @@
 //! Rules that shut the main search engines out.
 
 use super::Context;
-
 use crate::common::file::Place;
 use crate::common::grouping;
 use crate::common::words::code;
@@ -47,7 +46,7 @@ impl Extent {
     }
 }
 
-struct Closure<'a> {
+struct SiteBlock<'a> {
     crawler: &'a Crawler,
     rule: Rule,
     extent: Extent,
@@ -55,7 +54,7 @@ struct Closure<'a> {
 
 /// A rule that keeps Googlebot or bingbot from the home page, or from all else.
 pub fn site_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
-    let (mut closures, mut findings) = (Vec::new(), Vec::new());
+    let (mut blocks, mut findings) = (Vec::new(), Vec::new());
     let engines = MAIN_SEARCH.map(Crawler::named);
     for crawler in &engines {
         let policy = cx.robots.policy(crawler);
@@ -64,25 +63,27 @@ pub fn site_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
             continue;
         }
         match access::closing_rule(&policy, &cx.site.prover) {
-            Ok(Some(rule)) => closures.push(Closure {
-                crawler,
-                rule: rule.clone(),
-                extent: Extent::of(&policy, &cx.advisor),
-            }),
+            Ok(Some(rule)) => {
+                blocks.push(SiteBlock {
+                    crawler,
+                    rule: rule.clone(),
+                    extent: Extent::of(&policy, &cx.advisor),
+                });
+            }
             Ok(None) => {}
             Err(_) => findings
                 .push(Diagnostic::undecided(Place::whole(cx.robots.file()), "the site is open to search")),
         }
     }
-    for alike in grouping::by_key(closures, |closure| (cx.robots.spell(&closure.rule), closure.extent)) {
+    for alike in grouping::by_key(blocks, |block| (cx.robots.spell(&block.rule), block.extent)) {
         findings.push(finding(cx, &alike));
     }
     findings
 }
 
-fn finding(cx: &Context<'_>, alike: &[Closure<'_>]) -> Diagnostic {
-    let Closure { crawler, rule, extent } = &alike[0];
-    let crawlers: Vec<&Crawler> = alike.iter().map(|closure| closure.crawler).collect();
+fn finding(cx: &Context<'_>, alike: &[SiteBlock<'_>]) -> Diagnostic {
+    let SiteBlock { crawler, rule, extent } = &alike[0];
+    let crawlers: Vec<&Crawler> = alike.iter().map(|block| block.crawler).collect();
     let names = CrawlerList::of(crawlers.iter().copied());
     let message = format!("{} keeps {names} from {}", code(cx.robots.spell(rule)), extent.describe());
     let example = if *extent == Extent::AllButHomePage { "/example" } else { "/" };

@@ -1,6 +1,7 @@
 //! Rules that no URL can match.
 
 use super::{Context, is_whole_site, quoted_rules, sitemaps};
+use crate::common::file::Edit;
 use crate::common::words::code;
 use crate::finding::{Check, Diagnostic};
 use crate::robots::Line;
@@ -21,25 +22,20 @@ pub fn rule_never_matches(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     };
     let value = written.trim_matches(['"', '\'']);
     if let Some((host, path)) = split_host(value) {
-        return Some(with_host(
-            cx,
-            line,
-            finding(", since a rule takes a path, with no host name"),
-            host,
-            path,
-        ));
+        let finding = finding(", since a rule takes a path, with no host name");
+        return Some(with_host(cx, line, finding, host, path));
     }
-    let (finding, help) = if is_rooted {
-        (
-            finding(" for Google, since a URL never holds a space"),
-            "remove the space or write it as `%20`, and give each path a line of its own",
-        )
+    let why = if is_rooted {
+        " for Google, since a URL never holds a space"
     } else {
-        (finding(", since every path starts with `/`"), "write the path that you mean, starting with `/`")
+        ", since every path starts with `/`"
     };
     Some(match meant_paths(value) {
-        Some(paths) => cx.rewrite_paths(finding, line.key, &line.value, &paths),
-        None => finding.help(help),
+        Some(paths) => cx.rewrite_paths(finding(why), line.key, &line.value, &paths),
+        None if is_rooted => {
+            finding(why).help("remove the space or write it as `%20`, and give each path a line of its own")
+        }
+        None => finding(why).help("write the path that you mean, starting with `/`"),
     })
 }
 
@@ -64,10 +60,7 @@ fn split_host(value: &str) -> Option<(&str, &str)> {
 /// The path alone would block that path on this site, so it is a fix only if the host is known to be this site.
 fn with_host(cx: &Context<'_>, line: &Line, finding: Diagnostic, host: &str, path: &str) -> Diagnostic {
     let elsewhere = format!("a rule for {} belongs in that host's own robots.txt", code(host));
-    let Some(paths) = meant_paths(path) else {
-        return finding
-            .help(format!("remove it: this file governs only the host that serves it, and {elsewhere}"));
-    };
+    let Some(paths) = meant_paths(path) else { return finding.note(elsewhere) };
     let is_sitemap_host = || {
         let hosts = cx.sitemap_hosts.get_or_init(|| {
             sitemaps::sitemap_lines(cx.robots).iter().map(|line| line.url.authority().to_owned()).collect()
@@ -76,12 +69,13 @@ fn with_host(cx: &Context<'_>, line: &Line, finding: Diagnostic, host: &str, pat
     };
     match cx.needs.is_on_site(&format!("https://{host}/")).or_else(is_sitemap_host) {
         Some(true) => cx.rewrite_paths(finding, line.key, &line.value, &paths),
-        Some(false) => finding.help(format!("remove it: {elsewhere}")),
-        None => finding.help(format!(
-            "if this file is served by {}, write {}; otherwise move the rule to that host's own robots.txt",
-            code(host),
-            quoted_rules(line.key, &paths)
-        )),
+        Some(false) => finding.note(elsewhere),
+        None => {
+            let rules = quoted_rules(line.key, &paths);
+            let edit = Edit::new(line.value.clone(), paths.join(&format!("\n{}: ", line.key.name())));
+            let help = format!("if this file is served by {}, write {rules}", code(host));
+            finding.note(elsewhere).help(help).edits(vec![edit], None)
+        }
     }
 }
 

@@ -9,22 +9,13 @@ use crate::robots::{Key, Line, StrayKind, stray_syntax_in_rule};
 
 /// A rule with a route's placeholder or a generator's debris in it.
 pub fn stray_syntax(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
-    let bytes = cx.bytes(&line.value);
-    let is_suspect = |byte: &u8| matches!(byte, b':' | b'[' | b'{' | b'<' | b'(' | b',' | b'"' | b'\'');
-    if !line.key.is_rule() || !bytes.iter().any(is_suspect) {
-        return None;
-    }
-    let path = str::from_utf8(bytes).ok()?;
+    let path = str::from_utf8(cx.bytes(&line.value)).ok().filter(|_| line.key.is_rule())?;
     let stray = stray_syntax_in_rule(path)?;
-    if regex_syntax(cx, line).is_some() {
+    if regex_piece(path).is_some() {
         return None;
     }
-    let key = line.key.name();
-    let message = format!(
-        "{} holds {}, which crawlers take literally",
-        code(format!("{key}: {path}")),
-        stray.describe()
-    );
+    let rule = code(format!("{}: {path}", line.key.name()));
+    let message = format!("{rule} holds {}, which crawlers take literally", stray.describe());
     let piece = line.value.start + stray.range.start..line.value.start + stray.range.end;
     let finding = cx.finding(Check::StraySyntax, &piece, message).mark("matches only this very text");
     let meant = stray.meant(path);
@@ -35,13 +26,8 @@ pub fn stray_syntax(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     })
 }
 
-/// A rule with a piece of a regular expression in it.
-pub fn regex_syntax(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
-    let is_suspect = |pair: &[u8]| matches!(pair, [b'[' | b'\\' | b'|', _] | b"/^" | b".*");
-    if !line.key.is_rule() || !cx.bytes(&line.value).windows(2).any(is_suspect) {
-        return None;
-    }
-    let value = cx.text(&line.value);
+/// A piece of a regular expression in a path.
+fn regex_piece(value: &str) -> Option<String> {
     let between = |open: char, close: char, is_regex: fn(&str, &str) -> bool| {
         value.split(open).skip(1).find_map(|rest| {
             let (inside, after) = rest.split_once(close)?;
@@ -63,16 +49,15 @@ pub fn regex_syntax(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
             && !["index", "default"].contains(&name)
             || before.ends_with(['/', '=', '?', '-', '_'])
     });
-    let piece = class
-        .or_else(|| between('(', ')', |inside, _| inside.contains('|')))
-        .or_else(|| {
-            ["\\d", "\\w", "\\.", "\\?", "\\/"]
-                .into_iter()
-                .find(|escape| value.contains(escape))
-                .map(String::from)
-        })
-        .or_else(|| value.contains("/^").then(|| "^".into()))
-        .or_else(|| any_run.then(|| ".*".into()))?;
+    let escape = ["\\d", "\\w", "\\.", "\\?", "\\/"].into_iter().find(|escape| value.contains(escape));
+    let symbol = escape.or(value.contains("/^").then_some("^")).or(any_run.then_some(".*"));
+    class.or_else(|| between('(', ')', |inside, _| inside.contains('|'))).or(symbol.map(String::from))
+}
+
+/// A rule that is written as a regular expression.
+pub fn regex_syntax(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+    let value = line.key.is_rule().then(|| cx.text(&line.value))?;
+    let piece = regex_piece(&value)?;
     let message = format!(
         "{} holds {}, but robots.txt has no regular expressions: only `*` and a final `$` are special",
         code(cx.text(&line.span())),
@@ -104,17 +89,17 @@ pub fn hash_in_path(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
         if is_everything { ", which is the whole site" } else { "" }
     );
     let finding = cx.finding(Check::HashInPath, &comment, message).mark("a comment");
-    if cx.text(&comment).trim_end().starts_with("# ") {
-        let space = Edit::new(end..end, " ");
-        return Some(
-            finding.level(Level::Note).help("put a space before the comment").fix(space, Safety::Safe),
-        );
+    let spaced = finding.clone().help("put a space before the comment");
+    let (space, text) = (Edit::new(end..end, " "), cx.text(&comment));
+    if text.trim_end().starts_with("# ") {
+        return Some(spaced.level(Level::Note).fix(space, Safety::Safe));
     }
-    // Each reading has another cure, and the wrong one would open or close pages.
-    Some(finding.help(
-        "if the `#` is part of a file's name, write `%23`; if it starts a remark, put a space before it; \
-         if it points into a page, no rule can block that part alone",
-    ))
+    // Each reading has another cure, and the wrong one would open or close pages, so no flag applies either.
+    let finding = finding
+        .note("if it points into a page, no rule can block that part alone")
+        .help("if the `#` is part of a file's name, write `%23`")
+        .edits(vec![Edit::new(end..end + 1, "%23")], None);
+    Some(finding.if_meant([spaced.edits(vec![space], None).cure]))
 }
 
 /// A Disallow that names a backup, a key or a token.
