@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::label::Label;
 use super::partition;
-use super::preferences::{Preferences, Stated, Statement};
+use super::statements::{Preferences, Stated, Statement};
 use crate::common::side::Sides;
 use crate::prover::{Proof, Prover, Region};
 use crate::robots::pattern::EVERYTHING;

@@ -8,15 +8,16 @@ mod changes;
 mod label;
 mod line;
 mod partition;
-mod preferences;
+
 #[cfg(test)]
 mod properties;
+mod statements;
 
 pub use changes::{Disagreement, differences, disagreements};
 pub use label::{Label, Value};
 pub use line::{Fault, SignalLine, Spelling};
 pub use partition::cells;
-pub use preferences::{Preferences, Statement};
+pub use statements::{Preferences, Statement};
 
 use foldhash::HashSet;
 

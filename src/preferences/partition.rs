@@ -3,7 +3,7 @@
 //! The region is cut by the paths of one spelling, then by those of the other. A part for a glob holds the URLs that match it and no
 //! stronger glob of that spelling, so the parts are disjoint and together they make up the whole.
 
-use super::preferences::{PathIndex, PathPreferences, Preferences, Stated};
+use super::statements::{PathIndex, PathPreferences, Preferences, Stated};
 use crate::prover::{Proof, Prover, Region, Undecided, every};
 use crate::robots::{Policy, Verdict};
 

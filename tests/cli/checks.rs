@@ -194,13 +194,15 @@ fn a_failed_expectation_names_the_line_that_was_meant_for_it() {
             "must-allow: ['/shirts?design=2']",
             "write `Disallow: /*?n=` and `Disallow: /*&n=`",
         ),
-        ("Disallow: /export/", "must-block: ['/export?format=csv']", "add `Disallow: /export?`"),
-        ("Disallow: /export$", "must-block: ['/export?format=csv']", "add `Disallow: /export?`"),
     ] {
         let document = expecting(rules, entry).json("check");
         let findings = document["findings"].as_array().unwrap();
         let failure = findings.iter().find(|finding| finding["rule"] == "expectation-failed").unwrap();
         assert_eq!(failure["help"], cause, "{rules}");
+    }
+    for (rule, miss) in [("Disallow: /export/", "blocks the folder"), ("Disallow: /export$", "ends in `$`")] {
+        let site = expecting(rule, "must-block: ['/export?format=csv']");
+        site.run("check").exits(1).says(miss).says("`Disallow: /export?format=csv$`");
     }
 }
 
