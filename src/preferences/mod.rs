@@ -8,7 +8,6 @@ mod changes;
 mod label;
 mod line;
 mod partition;
-
 #[cfg(test)]
 mod properties;
 mod statements;

@@ -121,12 +121,13 @@ impl BroadRule<'_> {
     /// Advises `patterns` in place of the rule. On a guess no flag applies that: `/message` may be there for `/messages`.
     fn narrowed(&self, cx: &Context<'_>, finding: Diagnostic, patterns: &[String]) -> Diagnostic {
         let value = &self.rule.value;
-        // The path may have been meant to go on past a `#`.
-        let is_cut_short = cx.robots.bytes().get(value.end) == Some(&b'#');
+        if cx.robots.bytes().get(value.end) == Some(&b'#') {
+            return finding.help("mend the `#` first, since the path may have been meant to go on past it");
+        }
         if patterns.is_empty() {
             return finding.note("the page and its folder have rules of their own");
         }
-        if !matches!(self.basis, Basis::Guess { .. }) && !is_cut_short {
+        if !matches!(self.basis, Basis::Guess { .. }) {
             return cx.rewrite_paths(finding, Key::Disallow, value, patterns);
         }
         let starred = vec![Edit::new(value.end..value.end, "*")];

@@ -130,7 +130,13 @@ fn redundant_rule(cx: &Context<'_>, policy: &Policy, rule: &Rule, gone: &[bool])
     }
     let message =
         format!("{} has no effect: without it, the same URLs are blocked", code(cx.robots.spell(rule)));
-    let finding = cx.finding(Check::RedundantRule, &rule.value, message);
+    let mut finding = cx.finding(Check::RedundantRule, &rule.value, message);
+    // The proof above needs no trial, but a group's first rule may be what keeps it apart from the next.
+    let reading = cx.robots.reading(policy.dialect());
+    let first_rule = reading.groups[reading.group_at(rule.span.start)?].first_rule?;
+    if reading.lines[first_rule].name.start != rule.span.start {
+        finding = finding.help("remove it");
+    }
     Some(match first_where(&stays) {
         Some(cover) => finding.label(cx.robots.place(cover.value.clone()), "this covers its URLs"),
         None => finding.mark("nothing blocks these URLs"),
