@@ -298,14 +298,15 @@ impl<'a> Advisor<'a> {
     }
 }
 
-/// To mend one line can bring a second slip in it to light. This is `cure` with that mended too.
+/// To mend one line can bring a second slip in it to light. This is `cure` with that mended too,
+/// unless the second mend is a guess.
 fn follow_up(cure: &Cure, aftermath: &Aftermath<'_>) -> Option<Cure> {
     let Fix { file, edits, .. } = cure.fix.as_ref()?;
     let line = file.line_at(edits.first()?.span.start);
     let second = aftermath
         .raised()
         .filter(|raised| raised.check.has(CheckFlag::Cause))
-        .find_map(|raised| raised.cure.fix.as_ref())?;
+        .find_map(|raised| raised.cure.fix.as_ref().filter(|fix| fix.safety.is_some()))?;
     let bytes = file::edited(aftermath.robots.file(), second.edits.iter().collect());
     let between = bytes.strip_prefix(&file.bytes[..line.start])?.strip_suffix(&file.bytes[line.end..])?;
     let lines: Vec<&str> =

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use crate::common::grouping;
 use crate::edit::rewriting::directives::groups_read;
 use crate::edit::rewriting::working_copy::Patch;
-use crate::prover::{Proof, Prover, Region};
+use crate::prover::{Proof, Prover, access};
 use crate::robots::crawlers::Crawler;
 use crate::robots::pattern::Dialect;
 use crate::robots::{Key, Line, Policy, Robots, Rule};
@@ -64,24 +64,8 @@ fn is_needless_in_all(uses: &[Use], gone: &HashSet<usize>, prover: &Prover) -> P
     for Use { policy, rule } in uses {
         let rule = &policy.rules()[*rule];
         let stays = |other: &Rule| other.id != rule.id && !gone.contains(&other.span.start);
-        if !is_needless(policy, rule, stays, prover)? {
+        if !access::is_needless(policy, rule, stays, prover)? {
             return Ok(false);
-        }
-    }
-    Ok(true)
-}
-
-/// Whether the rules that stay give every URL that `rule` wins among them the same verdict.
-fn is_needless(policy: &Policy, rule: &Rule, stays: impl Fn(&Rule) -> bool, prover: &Prover) -> Proof<bool> {
-    let (index, stays) = (policy.index(), |rank: usize| stays(policy.rule_at(rank)));
-    for rank in policy.ranks_of(rule) {
-        let beats = |other: usize| other < rank && stays(other);
-        let won = Region::matching(index.glob(rank)).without_any(index, &beats);
-        let weaker = |glob, limit| policy.with_verdict(!rule.verdict).near(glob, rank..limit);
-        for (_, flipped) in won.split_among(policy, &stays, !rule.verdict, weaker) {
-            if !prover.is_empty(&flipped)? {
-                return Ok(false);
-            }
         }
     }
     Ok(true)
