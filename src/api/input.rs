@@ -7,7 +7,7 @@ use super::results::Error;
 use crate::common::file::File;
 use crate::common::words::code;
 use crate::config::Config;
-use crate::edit::{self, accept::Request};
+use crate::edit::{self, accept::AcceptRequest};
 use crate::robots::{Provenance, Robots};
 use crate::site::pages::{Document, Pages};
 use crate::site::{Baselines, Evidence, Observer, Site, UrlFacts, Version};
@@ -21,12 +21,12 @@ pub struct Input {
     base: Option<Arc<File>>,
     base_expectations: Option<Arc<File>>,
     known_urls: Vec<String>,
-    pages: Vec<Page>,
+    pages: Vec<GivenPage>,
     lists: BTreeMap<String, Vec<u8>>,
 }
 
 #[derive(Clone, Debug)]
-struct Page {
+struct GivenPage {
     url: String,
     html: Vec<u8>,
 }
@@ -92,7 +92,7 @@ impl Input {
     /// ```
     #[must_use]
     pub fn page(mut self, url: impl Into<String>, html: impl Into<Vec<u8>>) -> Self {
-        self.pages.push(Page { url: url.into(), html: html.into() });
+        self.pages.push(GivenPage { url: url.into(), html: html.into() });
         self
     }
 
@@ -120,7 +120,7 @@ impl Input {
     pub(super) fn evidence(&self, site: &Site<'_>) -> Result<Evidence, Error> {
         let (mut observer, mut pages) = (Observer::new(&site.config.live, &site.pairs), Pages::default());
         self.known_urls.iter().for_each(|url| observer.see(url, UrlFacts::default()));
-        for Page { url, html } in &self.pages {
+        for GivenPage { url, html } in &self.pages {
             let unread = |why: &dyn std::fmt::Display| {
                 Error::refused(format!("cannot read the page {}: {why}", code(url)))
             };
@@ -159,7 +159,7 @@ impl Input {
     pub fn accept(&self, reason: &str) -> Result<Vec<u8>, Error> {
         let config = self.config()?;
         let Site { robots, baselines, .. } = self.site(&config)?;
-        let request = Request { reason: Some(reason), ..Default::default() };
+        let request = AcceptRequest { reason: Some(reason), ..Default::default() };
         let amended = edit::accept::accept(&config, &robots, &[baselines], &request)
             .map_err(Error::refused)?
             .config

@@ -17,7 +17,7 @@ pub struct Visit {
     /// The pages that were read.
     pub evidence: Evidence,
     pub unserved_sitemaps: Vec<UnservedSitemap>,
-    pub refusals: Vec<Refusal>,
+    pub refusals: Vec<RefusedVisit>,
     /// What was not read, and why.
     pub remarks: Vec<String>,
 }
@@ -30,7 +30,7 @@ pub struct UnservedSitemap {
 }
 
 /// The home page did not answer a request with this crawler's user agent.
-pub struct Refusal {
+pub struct RefusedVisit {
     pub crawler: Crawler,
     pub why: String,
 }
@@ -58,7 +58,7 @@ impl Visit {
 
     /// The server turns away a crawler that robots.txt must let in.
     fn crawler_refused(&self, site: &Site<'_>) -> Vec<Diagnostic> {
-        let finding = |alike: Vec<&Refusal>| {
+        let finding = |alike: Vec<&RefusedVisit>| {
             let crawlers = CrawlerList::of(alike.iter().map(|refusal| &refusal.crawler));
             let message = format!("{} refuses the user agent of {crawlers}: {}", self.home, alike[0].why);
             let mut finding =

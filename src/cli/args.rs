@@ -122,11 +122,12 @@ Examples:
   robotslint accept --prune --base origin/main")]
     Accept(AcceptArgs),
     /// Block paths for crawlers, with an edit that is proved to do nothing else
-    Block(super::commands::block::BlockArgs),
+    Block(BlockArgs),
     /// Shorten a file, and prove that it says the same
-    Tidy(super::commands::tidy::TidyArgs),
+    Tidy(TidyArgs),
     /// Find what takes up crawlers' requests, and what blocking it would cost
-    Suggest(super::commands::suggest::SuggestArgs),
+    #[command(after_help = "Example:\n  robotslint suggest --urls access.log --urls sitemap.xml")]
+    Suggest(SuggestArgs),
     /// Write the committed copy of a generated or hosted robots.txt
     #[command(after_help = "Example:\n  npm run build && robotslint snapshot")]
     Snapshot(SnapshotArgs),
@@ -158,6 +159,27 @@ Examples:
         /// The shell
         shell: clap_complete::Shell,
     },
+}
+
+impl Command {
+    /// The arguments that may be URLs.
+    pub fn sources(&self) -> Vec<PathBuf> {
+        match self {
+            Self::Check(args) => {
+                [&args.sources, &args.baselines.against, &args.urls, args.crawl.as_slice()].concat()
+            }
+            Self::Diff(args) => [&[args.old.clone(), args.new.clone()], args.urls.as_slice()].concat(),
+            Self::Test(args) => [std::slice::from_ref(&args.source), &args.urls].concat(),
+            Self::Verify(args) => [&args.urls, args.source.as_slice()].concat(),
+            Self::Accept(args) => [args.sources.as_slice(), &args.baselines.against].concat(),
+            Self::Block(args) => args.urls.clone(),
+            Self::Suggest(args) => [&args.urls, args.crawl.as_slice()].concat(),
+            Self::Snapshot(args) => args.sources.clone(),
+            Self::Init(args) => args.sources.clone(),
+            Self::Crawlers(args) => [args.source.as_slice(), &args.urls].concat(),
+            Self::Tidy(_) | Self::Explain { .. } | Self::Schema | Self::Completions { .. } => Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Args)]
@@ -347,6 +369,60 @@ pub struct AcceptArgs {
     pub sites: SiteArgs,
     #[command(flatten)]
     pub baselines: BaselineArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct BlockArgs {
+    /// As under `must-block`: `/drafts/` is that folder, and `/admin` that page alone
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<String>,
+    /// A product token, `all:PURPOSE`, `list:FILE`, `*` or `all` [default: all]
+    #[arg(long = "crawler", value_name = "NAME", value_delimiter = ',')]
+    pub crawlers: Vec<String>,
+    /// Why, for the next reader
+    #[arg(long, value_name = "TEXT")]
+    pub reason: Option<String>,
+    /// Show the edit and its cost, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Known pages, clicks or an access log, besides the site's `urls`, to show what it costs and saves
+    #[arg(long, value_name = "FILE")]
+    pub urls: Vec<PathBuf>,
+    /// Skip the sitemaps and pages that would have to be fetched
+    #[arg(long)]
+    pub offline: bool,
+    #[command(flatten)]
+    pub sites: SiteArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct TidyArgs {
+    /// A robots.txt [default: each one found]
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Write nothing, and exit with 1 if a file would change
+    #[arg(long)]
+    pub check: bool,
+    #[command(flatten)]
+    pub sites: SiteArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct SuggestArgs {
+    /// An access log, or known pages and clicks, besides the site's `urls`
+    #[arg(long, value_name = "FILE")]
+    pub urls: Vec<PathBuf>,
+    /// Follow the links of a served site from this URL, in place of `crawl`
+    #[arg(long, value_name = "URL")]
+    pub crawl: Option<PathBuf>,
+    /// Fetch nothing
+    #[arg(long)]
+    pub offline: bool,
+    /// How to print the suggestions
+    #[arg(long, default_value = "text")]
+    pub format: PlainFormat,
+    #[command(flatten)]
+    pub sites: SiteArgs,
 }
 
 #[derive(Debug, Args)]

@@ -110,20 +110,20 @@ impl Console {
     }
 
     /// Shows `status` on a terminal until the result is dropped.
-    pub fn progress(self, status: &str) -> Progress {
+    pub fn progress(self, status: &str) -> StatusLine {
         let width = self.error_options.width.filter(|_| io::stderr().is_terminal());
         width.inspect(|width| {
             self.tell(&format!("{CLEAR_LINE}{}", shortened(&safe::line(status), width.saturating_sub(2))))
         });
-        Progress(width.map(|_| self))
+        StatusLine(width.map(|_| self))
     }
 }
 
 const CLEAR_LINE: &str = "\r\x1B[K";
 
-pub struct Progress(Option<Console>);
+pub struct StatusLine(Option<Console>);
 
-impl Drop for Progress {
+impl Drop for StatusLine {
     fn drop(&mut self) {
         self.0.inspect(|console| console.tell(CLEAR_LINE));
     }

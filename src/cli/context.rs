@@ -28,12 +28,9 @@ pub struct Context {
 
 impl Context {
     /// `named` are the arguments that may be URLs.
-    pub fn new<'a>(
-        global: &Global,
-        console: Console,
-        named: impl Iterator<Item = &'a PathBuf>,
-    ) -> Result<Self> {
+    pub fn new(global: &Global, console: Console, named: &[PathBuf]) -> Result<Self> {
         let urls: Vec<_> = named
+            .iter()
             .filter_map(
                 |argument| if let Ok(Source::Url(url)) = Source::parse(argument) { Some(url) } else { None },
             )

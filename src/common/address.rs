@@ -71,18 +71,40 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
+#[inline]
+fn authority_start(url: &str) -> Option<usize> {
+    match url.as_bytes() {
+        [b'h' | b'H', b't' | b'T', b't' | b'T', b'p' | b'P', rest @ ..] => match rest {
+            [b's' | b'S', b':', b'/', b'/', ..] => Some(8),
+            [b':', b'/', b'/', ..] => Some(7),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Whether `text` starts with `http://` or `https://`.
+pub fn is_absolute_url(text: &str) -> bool {
+    authority_start(text).is_some()
+}
+
+/// The authority of a full URL, and the rest. Unlike a URL parser, this leaves the rest as it was typed.
+#[inline]
+pub fn split_url(url: &str) -> (Option<&str>, &str) {
+    let Some(start) = authority_start(url) else { return (None, url) };
+    let length = memchr::memchr3(b'/', b'?', b'#', &url.as_bytes()[start..]).unwrap_or(url.len() - start);
+    let (authority, rest) = url[start..].split_at(length);
+    (Some(authority), rest)
+}
+
 /// The scheme and authority of a full URL, as they were typed. It is empty for a path.
 pub fn origin_of(url: &str) -> &str {
-    let starts_url =
-        |scheme: &&str| url.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
-    let Some(scheme) = ["https://", "http://"].into_iter().find(starts_url) else { return "" };
-    let authority = url[scheme.len()..].find(['/', '?', '#']);
-    authority.map_or(url, |length| &url[..scheme.len() + length])
+    &url[..url.len() - split_url(url).1.len()]
 }
 
 /// What follows the origin, as it was typed.
 pub fn path_of(url: &str) -> &str {
-    match &url[origin_of(url).len()..] {
+    match split_url(url).1 {
         "" => "/",
         path => path,
     }

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::yaml::{self, Node, Value};
+use super::yaml::{self, Node, YamlValue};
 use super::{Accept, AcceptId, Config, DEFAULT_NAME, ListReader};
 use crate::common::file::{self, Edit, File, Span};
 use crate::common::side::Side;
@@ -99,21 +99,21 @@ impl Editor<'_> {
             }]);
         };
         let mut edits = match &list.value {
-            Value::List(items) if opens_with(root, b'{') => self.in_brackets(list, items),
+            YamlValue::List(items) if opens_with(root, b'{') => self.in_brackets(list, items),
             _ if list.items().is_empty() => self.in_place_of_empty(key, list),
-            Value::List(items) if opens_with(list, b'[') => self.in_brackets(list, items),
-            Value::List(items) => self.under_dashes(items, (root.pairs().len() > 1).then_some(key)),
+            YamlValue::List(items) if opens_with(list, b'[') => self.in_brackets(list, items),
+            YamlValue::List(items) => self.under_dashes(items, (root.pairs().len() > 1).then_some(key)),
             _ => None,
         }?;
         // An entry that keeps some of its lines loses just the others.
         let dropping = Editor { new: &[], ..*self };
         for lines in list.items().iter().filter(|item| !self.is_stale(item)).flat_map(line_lists) {
             match &lines.value {
-                Value::List(items) if opens_with(lines, b'[') => {
+                YamlValue::List(items) if opens_with(lines, b'[') => {
                     edits.extend(dropping.in_brackets(lines, items)?)
                 }
-                Value::List(items) => edits.extend(dropping.under_dashes(items, None)?),
-                Value::Text(_) if self.is_stale(lines) => edits.push(Edit::new(lines.span.clone(), "[]")),
+                YamlValue::List(items) => edits.extend(dropping.under_dashes(items, None)?),
+                YamlValue::Text(_) if self.is_stale(lines) => edits.push(Edit::new(lines.span.clone(), "[]")),
                 _ => {}
             }
         }
@@ -123,7 +123,7 @@ impl Editor<'_> {
     /// For a line, or for an entry with all its lines.
     fn is_stale(&self, node: &Node) -> bool {
         match node.value {
-            Value::Map(_) => {
+            YamlValue::Map(_) => {
                 !self.stale.is_empty()
                     && line_lists(node).flat_map(Node::items).all(|line| self.is_stale(line))
             }
@@ -156,7 +156,7 @@ impl Editor<'_> {
             .into_iter()
             .find(|word| self.file.bytes[value..].starts_with(word.as_bytes()));
         let end = match list.value {
-            Value::List(_) => self.past(value + 1, b']')?,
+            YamlValue::List(_) => self.past(value + 1, b']')?,
             _ => word.map_or(colon, |word| value + word.len()),
         };
         let has_comment = self.file.bytes[colon..end].contains(&b'#');

@@ -9,7 +9,6 @@ use crate::common::address;
 use crate::common::file::Span;
 use crate::common::words::{code, number};
 use crate::robots::Verdict;
-use crate::robots::pattern;
 
 const MOST_ALTERNATIVES: usize = 1024;
 const LONGEST: usize = 32 * 1024;
@@ -85,12 +84,12 @@ fn choices(text: &str) -> Option<(Span, Vec<&str>)> {
 }
 
 fn whole_path(text: &str, verdict: Verdict, live: &[Url]) -> Result<String, Mistake> {
-    let starts_path = |word: &str| word.starts_with(['/', '*']) || pattern::is_absolute_url(word);
+    let starts_path = |word: &str| word.starts_with(['/', '*']) || address::is_absolute_url(word);
     if text.split_whitespace().skip(1).any(|word| starts_path(word.trim_start_matches(['-', '"', '\'']))) {
         let help = "give each path a line that starts with a dash and a space; for a space inside a URL, write `%20`";
         return Err(Mistake::new(format!("{} is several paths in one item", code(text)), help));
     }
-    let (authority, rest) = pattern::split_url(text);
+    let (authority, rest) = address::split_url(text);
     if authority.is_some() {
         let is_live = |url: Url| live.is_empty() || live.iter().any(|live| address::same_host(live, &url));
         if !Url::parse(&text[..text.len() - rest.len()]).is_ok_and(is_live) {

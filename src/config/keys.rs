@@ -1,6 +1,6 @@
 //! The keys of the expectations file. The reader and the JSON Schema both work from these lists.
 
-pub struct Key {
+pub struct KeySpec {
     pub name: &'static str,
     pub shape: Shape,
     pub about: &'static str,
@@ -19,19 +19,19 @@ pub enum Shape {
     Crawl,
     /// Maps with these keys. Each needs one key from every list of `needs`.
     Items {
-        keys: &'static [Key],
+        keys: &'static [KeySpec],
         needs: &'static [&'static [&'static str]],
     },
 }
 
-const fn key(name: &'static str, shape: Shape, about: &'static str) -> Key {
-    Key { name, shape, about }
+const fn key(name: &'static str, shape: Shape, about: &'static str) -> KeySpec {
+    KeySpec { name, shape, about }
 }
 
-const CRAWLERS: Key = key("crawlers", Shape::Crawlers, "Product tokens, `all:PURPOSE`, `*` or `all`");
-const REASON: Key = key("reason", Shape::Text, "Why, for the next reader");
+const CRAWLERS: KeySpec = key("crawlers", Shape::Crawlers, "Product tokens, `all:PURPOSE`, `*` or `all`");
+const REASON: KeySpec = key("reason", Shape::Text, "Why, for the next reader");
 
-pub const ROOT: [Key; 9] = [
+pub const ROOT: [KeySpec; 9] = [
     key("robots", Shape::Text, "The robots.txt to check: a path from this file, or a URL"),
     key("snapshot", Shape::Text, "A committed copy of a generated or hosted robots.txt"),
     key("live", Shape::Texts, "The origins that serve it"),
@@ -54,10 +54,10 @@ pub const ROOT: [Key; 9] = [
     key("ignore", Shape::Items { keys: &IGNORE, needs: &[&["rule"]] }, "Findings to leave out"),
 ];
 
-pub const CRAWL: [Key; 2] =
+pub const CRAWL: [KeySpec; 2] =
     [key("from", Shape::Text, "The URL to start at"), key("limit", Shape::Text, "The most requests to send")];
 
-pub const EXPECT: [Key; 7] = [
+pub const EXPECT: [KeySpec; 7] = [
     key("crawlers", Shape::Crawlers, "Product tokens, `all:PURPOSE`, `list:FILE`, `*` or `all`"),
     key("must-allow", Shape::Paths, "Paths and patterns that these crawlers must be able to fetch"),
     key(
@@ -75,14 +75,14 @@ pub const EXPECT: [Key; 7] = [
     REASON,
 ];
 
-pub const ACCEPT: [Key; 4] = [
+pub const ACCEPT: [KeySpec; 4] = [
     key("added", Shape::Texts, "Lines of robots.txt that these crawlers gain"),
     key("removed", Shape::Texts, "Lines of robots.txt that they lose"),
     CRAWLERS,
     REASON,
 ];
 
-pub const IGNORE: [Key; 4] = [
+pub const IGNORE: [KeySpec; 4] = [
     key("rule", Shape::CheckName, "The check's name"),
     key("line", Shape::Text, "The text of the robots.txt line that causes the finding, not its number"),
     key("up-to", Shape::Text, "The entry lapses when the finding hits more URLs than this"),

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::keys::{self, Key, Shape};
+use super::keys::{self, KeySpec, Shape};
 use crate::finding::{Check, CheckFlag};
 use crate::robots::crawlers::{MAIN_SEARCH, PURPOSES, STAR};
 
@@ -16,7 +16,7 @@ pub fn schema() -> Value {
     root
 }
 
-fn properties(keys: &[Key]) -> Map<String, Value> {
+fn properties(keys: &[KeySpec]) -> Map<String, Value> {
     let mut properties = Map::new();
     for key in keys {
         let mut value = shape(&key.shape);

@@ -18,7 +18,7 @@ pub const NO_BREAK_HELP: &str =
 
 #[derive(Debug)]
 pub struct Node {
-    pub value: Value,
+    pub value: YamlValue,
     /// In the file, up to the end of the last scalar inside.
     pub span: Span,
 }
@@ -27,14 +27,14 @@ pub struct Node {
 impl PartialEq for Node {
     fn eq(&self, other: &Self) -> bool {
         match (&self.value, &other.value) {
-            (Value::Text(own), Value::Text(other)) => own.trim() == other.trim(),
+            (YamlValue::Text(own), YamlValue::Text(other)) => own.trim() == other.trim(),
             (own, other) => own == other,
         }
     }
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Value {
+pub enum YamlValue {
     Null,
     /// Any scalar: no key takes a number or a boolean.
     Text(String),
@@ -55,7 +55,7 @@ pub fn parse(file: &Arc<File>) -> Result<Node, Box<Diagnostic>> {
     };
     let root: Option<Node> = serde_saphyr::from_str_with_options(text, options)
         .map_err(|error| syntax_error(file, text, &error))?;
-    let mut root = root.unwrap_or(Node { value: Value::Null, span: 0..0 });
+    let mut root = root.unwrap_or(Node { value: YamlValue::Null, span: 0..0 });
     root.locate_in(file);
     Ok(root)
 }
@@ -127,20 +127,20 @@ impl Node {
         let shift = |offset: usize| (offset + file.start()).min(file.bytes.len());
         self.span = shift(self.span.start)..shift(self.span.end);
         let children: Vec<&mut Self> = match &mut self.value {
-            Value::List(items) => items.iter_mut().collect(),
-            Value::Map(pairs) => pairs.iter_mut().flat_map(|(key, value)| [key, value]).collect(),
+            YamlValue::List(items) => items.iter_mut().collect(),
+            YamlValue::Map(pairs) => pairs.iter_mut().flat_map(|(key, value)| [key, value]).collect(),
             // YAML reads the crawler `008` as the number 8.
-            Value::Text(text)
+            YamlValue::Text(text)
                 if file.bytes.get(self.span.start).is_some_and(u8::is_ascii_digit)
                     && text.parse::<f64>().is_ok() =>
             {
                 return *text = file.text(self.span.clone()).into_owned();
             }
-            Value::Null | Value::Text(_) => return,
+            YamlValue::Null | YamlValue::Text(_) => return,
         };
         for child in children {
             child.locate_in(file);
-            if !matches!(child.value, Value::Null) {
+            if !matches!(child.value, YamlValue::Null) {
                 self.span.end = self.span.end.max(child.span.end);
             }
         }
@@ -149,25 +149,25 @@ impl Node {
     /// The items of a list. Anything else stands for a list of itself.
     pub fn items(&self) -> &[Self] {
         match &self.value {
-            Value::List(items) => items,
-            Value::Null => &[],
+            YamlValue::List(items) => items,
+            YamlValue::Null => &[],
             _ => std::slice::from_ref(self),
         }
     }
 
     pub fn text(&self) -> Option<&str> {
-        if let Value::Text(text) = &self.value { Some(text) } else { None }
+        if let YamlValue::Text(text) = &self.value { Some(text) } else { None }
     }
 
     /// The pairs of a map. Anything else has none.
     pub fn pairs(&self) -> &[(Self, Self)] {
-        if let Value::Map(pairs) = &self.value { pairs } else { &[] }
+        if let YamlValue::Map(pairs) = &self.value { pairs } else { &[] }
     }
 
     /// A key in its standard form: lower case, with dashes.
     pub fn key_name(&self) -> String {
         match &self.value {
-            Value::Text(text) => keys::standard(text),
+            YamlValue::Text(text) => keys::standard(text),
             _ => String::new(),
         }
     }
@@ -175,13 +175,13 @@ impl Node {
 
 impl<'de> Deserialize<'de> for Node {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Spanned { value, referenced, .. } = Spanned::<Value>::deserialize(deserializer)?;
+        let Spanned { value, referenced, .. } = Spanned::<YamlValue>::deserialize(deserializer)?;
         let start = referenced.span().byte_offset().unwrap_or(0) as usize;
         Ok(Self { value, span: start..start + referenced.span().byte_len().unwrap_or(0) as usize })
     }
 }
 
-impl<'de> Deserialize<'de> for Value {
+impl<'de> Deserialize<'de> for YamlValue {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(AnyValue)
     }
@@ -191,14 +191,14 @@ struct AnyValue;
 
 macro_rules! scalars {
     ($($method:ident $type:ty),*) => {
-        $(fn $method<E>(self, scalar: $type) -> Result<Value, E> {
-            Ok(Value::Text(scalar.to_string()))
+        $(fn $method<E>(self, scalar: $type) -> Result<YamlValue, E> {
+            Ok(YamlValue::Text(scalar.to_string()))
         })*
     };
 }
 
 impl<'de> Visitor<'de> for AnyValue {
-    type Value = Value;
+    type Value = YamlValue;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("text, a list or a map")
@@ -206,15 +206,15 @@ impl<'de> Visitor<'de> for AnyValue {
 
     scalars!(visit_str &str, visit_bool bool, visit_i64 i64, visit_u64 u64, visit_i128 i128, visit_u128 u128, visit_f64 f64);
 
-    fn visit_unit<E>(self) -> Result<Value, E> {
-        Ok(Value::Null)
+    fn visit_unit<E>(self) -> Result<YamlValue, E> {
+        Ok(YamlValue::Null)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| list.next_element().transpose()).collect::<Result<_, _>>().map(Value::List)
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<YamlValue, A::Error> {
+        std::iter::from_fn(|| list.next_element().transpose()).collect::<Result<_, _>>().map(YamlValue::List)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Value::Map)
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<YamlValue, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(YamlValue::Map)
     }
 }

@@ -16,7 +16,7 @@ use crate::site::{Baselines, Evidence, Site};
 const MOST_ROUNDS: usize = 16;
 
 #[derive(Default)]
-pub struct Request<'a> {
+pub struct AcceptRequest<'a> {
     /// Without one, nothing is added.
     pub reason: Option<&'a str>,
     /// Empty for every line that the author changed.
@@ -40,7 +40,7 @@ pub struct Accepted {
 
 /// What the gate says against all the baselines.
 #[derive(Default)]
-struct Needs {
+struct NeededEntries {
     undeclared: Vec<Signature>,
     drift: Vec<Signature>,
     used: HashSet<AcceptId>,
@@ -51,7 +51,7 @@ pub fn accept(
     original: &Config,
     robots: &Arc<Robots>,
     runs: &[Baselines],
-    request: &Request<'_>,
+    request: &AcceptRequest<'_>,
 ) -> Result<Accepted, String> {
     let mut accepted = Accepted::default();
     let mut needs = judge(original, robots, runs)?;
@@ -89,8 +89,8 @@ pub fn accept(
     Ok(accepted)
 }
 
-fn judge(config: &Config, robots: &Arc<Robots>, runs: &[Baselines]) -> Result<Needs, String> {
-    let mut needs = Needs::default();
+fn judge(config: &Config, robots: &Arc<Robots>, runs: &[Baselines]) -> Result<NeededEntries, String> {
+    let mut needs = NeededEntries::default();
     for baselines in runs {
         let site = Site::new(config, robots.clone(), baselines.clone()).map_err(|error| error.to_string())?;
         let judgement = gate::judge(&site, &Evidence::default());

@@ -68,12 +68,12 @@ pub fn prove(trial: &Trial<'_>, shown: Shown, findings: &mut [Diagnostic]) {
     for alike in notes.concat().chunk_by(|&a, &b| findings[a].check == findings[b].check) {
         let passed = advisor.passing_together(&Vec::from_iter(alike.iter().map(|&at| &findings[at])));
         proved.extend(
-            alike.iter().copied().zip(passed.into_iter().map(|cure| Advice { cure, if_meant: None })),
+            alike.iter().copied().zip(passed.into_iter().map(|cure| ProvedCures { cure, if_meant: None })),
         );
     }
 
     for (at, finding) in findings.iter_mut().enumerate() {
-        let Advice { cure, if_meant } = proved.remove(&at).unwrap_or_default();
+        let ProvedCures { cure, if_meant } = proved.remove(&at).unwrap_or_default();
         finding.cure = cure.unwrap_or_else(|| words_of(finding));
         finding.if_meant = Vec::from_iter(if_meant);
         if finding.advice().is_none() && finding.level > Level::Note {
@@ -88,7 +88,7 @@ fn words_of(finding: &Diagnostic) -> Cure {
 }
 
 #[derive(Clone, Default)]
-struct Advice {
+struct ProvedCures {
     cure: Option<Cure>,
     if_meant: Option<Cure>,
 }
@@ -135,7 +135,7 @@ impl<'a> Advisor<'a> {
     }
 
     /// `story` has its worst finding first.
-    fn advise(&self, story: &[&Diagnostic], diff: Option<&LineDiff>) -> Advice {
+    fn advise(&self, story: &[&Diagnostic], diff: Option<&LineDiff>) -> ProvedCures {
         let (mut whole, mut partial, mut spare) = (None, None, Vec::new());
         let mut proposals = self.proposals(story, diff).into_iter();
         for proposal in proposals.by_ref() {
@@ -158,7 +158,7 @@ impl<'a> Advisor<'a> {
         // A reader is given one piece of YAML.
         let has_yaml = cure.as_ref().is_some_and(|cure| cure.yaml.is_some());
         let if_meant = if has_yaml { None } else { self.if_meant(story, spare, cure.is_some()) };
-        Advice { cure, if_meant }
+        ProvedCures { cure, if_meant }
     }
 
     /// The likeliest first.

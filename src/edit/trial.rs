@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::accept::{self, Request};
+use super::accept::{self, AcceptRequest};
 use crate::checks::{self, Options};
 use crate::common::file::edited;
 use crate::config::{Amendment, Config};
@@ -105,7 +105,7 @@ impl<'a> Trial<'a> {
         };
         if let Some(command) = &cure.accept {
             let only: Vec<Directive> = command.only.iter().map(|line| Directive::of(line)).collect();
-            let request = Request { reason: Some("Meant"), only: &only, ..Request::default() };
+            let request = AcceptRequest { reason: Some("Meant"), only: &only, ..AcceptRequest::default() };
             let config = amended.as_ref().unwrap_or(site.config);
             amended = accept::accept(config, &robots, std::slice::from_ref(&site.baselines), &request)
                 .ok()?

@@ -23,11 +23,11 @@ pub struct Accepts<'a> {
     by_line: HashMap<(Side, Directive), Vec<AcceptId>>,
     by_selector: HashMap<&'a Selector, Vec<AcceptId>>,
     preference_lines: HashMap<AcceptId, SignalLine>,
-    reach: [OnceCell<Reach>; Dialect::ALL.len()],
+    reach: [OnceCell<AcceptedGlobs>; Dialect::ALL.len()],
 }
 
 /// The globs of the entries' lines.
-pub struct Reach {
+pub struct AcceptedGlobs {
     pub index: GlobIndex,
     /// The entry of each glob.
     pub owners: Vec<AcceptId>,
@@ -175,14 +175,14 @@ impl<'a> Accepts<'a> {
         globs
     }
 
-    pub fn reach(&self, dialect: Dialect) -> &Reach {
+    pub fn reach(&self, dialect: Dialect) -> &AcceptedGlobs {
         self.reach[dialect as usize].get_or_init(|| {
             let owned = self
                 .serving
                 .iter()
                 .flat_map(|&id| self.globs(id, dialect).into_iter().map(move |glob| (glob, id)));
             let (globs, owners): (Vec<String>, _) = owned.unzip();
-            Reach { index: GlobIndex::new(globs.iter().map(String::as_str)), owners }
+            AcceptedGlobs { index: GlobIndex::new(globs.iter().map(String::as_str)), owners }
         })
     }
 }

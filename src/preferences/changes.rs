@@ -39,7 +39,7 @@ pub fn disagreements<'a>(sides: Sides<&'a Preferences>, prover: &Prover) -> Proo
 
 /// A label whose value differs on some URLs, and the line that decides it on each side.
 #[derive(Clone, Debug)]
-pub struct Difference {
+pub struct LabelChange {
     pub label: Label,
     /// `None` where no line speaks.
     pub old: Option<Statement>,
@@ -49,7 +49,7 @@ pub struct Difference {
 }
 
 /// One for each label and pair of lines.
-pub fn differences(old: &Preferences, new: &Preferences, prover: &Prover) -> Proof<Vec<Difference>> {
+pub fn differences(old: &Preferences, new: &Preferences, prover: &Prover) -> Proof<Vec<LabelChange>> {
     let (mut found, mut reported) = (Vec::new(), HashSet::default());
     for Disagreement { label, stated, region } in disagreements(Sides { old, new }, prover)? {
         let lines = (label, Sides::from_fn(|side| stated[side].get(label).map(|stated| stated.start)));
@@ -58,7 +58,7 @@ pub fn differences(old: &Preferences, new: &Preferences, prover: &Prover) -> Pro
         {
             reported.insert(lines);
             let Sides { old, new } = Sides::from_fn(|side| stated[side].get(label).cloned());
-            found.push(Difference { label: label.clone(), old, new, example });
+            found.push(LabelChange { label: label.clone(), old, new, example });
         }
     }
     Ok(found)
@@ -69,7 +69,7 @@ mod tests {
     use super::*;
     use crate::{Crawler, Robots};
 
-    fn between(old: &str, new: &str) -> Proof<Vec<Difference>> {
+    fn between(old: &str, new: &str) -> Proof<Vec<LabelChange>> {
         let read = |lines| {
             Preferences::of(&Robots::parse(format!("User-agent: *\n{lines}\n")), &Crawler::named("GPTBot"))
         };

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::catalogue::table;
 use super::options::TextOptions;
+use super::table::table;
 use crate::common::words::{count, number, percent};
 use crate::site::traffic::{Activity, Requests, Share};
 

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::options::{self, BOLD, TextOptions};
+use super::options::{BOLD, TextOptions};
 use super::safe;
+use super::table::table;
 use crate::common::grouping;
 use crate::common::words::{list, number};
 use crate::preferences::SiteWide;
@@ -17,20 +18,6 @@ pub struct AccessRow<'a> {
     pub access: Access,
     pub group: Option<&'a str>,
     pub signals: Vec<SiteWide>,
-}
-
-/// A cell with no value shows a dash. Cells past the last heading are left out.
-pub(super) fn table<const N: usize>(
-    heading: &[&str],
-    rows: impl Iterator<Item = [Option<String>; N]>,
-    options: TextOptions,
-) -> String {
-    let cells =
-        rows.map(|row| row.map(|cell| safe::line(cell.as_deref().unwrap_or("-")).into_owned()).to_vec());
-    let heading = heading.iter().map(ToString::to_string).collect();
-    let rows: Vec<Vec<String>> = [heading].into_iter().chain(cells).collect();
-    let lines = options::columns(&rows, 30).into_iter().enumerate();
-    safe::log(lines.map(|(at, line)| if at == 0 { options.paint(BOLD, line) } else { line } + "\n").collect())
 }
 
 pub fn text(options: TextOptions) -> String {

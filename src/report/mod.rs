@@ -18,6 +18,7 @@ mod snippet;
 mod story;
 pub mod suggestions;
 mod summary;
+mod table;
 mod text;
 mod text_diff;
 pub mod verdicts;

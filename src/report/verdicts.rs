@@ -120,7 +120,7 @@ pub fn explained(
     let path = crawler.dialect().path(url);
     let winner = policy.decide(&path);
     let mut rows = vec![vec!["group".to_owned(), group(robots, crawler)]];
-    if path != crate::robots::pattern::split_url(url).1 {
+    if path != crate::common::address::split_url(url).1 {
         rows.push(vec!["as".into(), path.to_string()]);
     }
     let mut ranks = policy.index().all_matches(&path);

@@ -245,8 +245,11 @@ fn fleet(a: &Server, b: &Server) -> Sandbox {
 #[test]
 fn a_site_that_is_down_hides_no_other() {
     let site = fleet(&Server::answering(response(403, &[], "")), &Server::serving(CART_AND_GUIDES));
-    assert_eq!(site.findings("check"), ["live-unreachable:error@null", "undeclared-change:error@3", "snapshot-stale:error@null"]);
- site.run("check --report markdown=report.md").exits(1);
+    assert_eq!(
+        site.findings("check"),
+        ["live-unreachable:error@null", "undeclared-change:error@3", "snapshot-stale:error@null"]
+    );
+    site.run("check --report markdown=report.md").exits(1);
     assert!(site.read("report.md").contains("403"));
     site.run("snapshot").exits(2).says("403");
     assert_eq!([site.read("a.txt"), site.read("b.txt")], [CART, CART_AND_GUIDES]);

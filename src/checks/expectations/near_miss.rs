@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use crate::common::address;
 use crate::finding::Diagnostic;
 use crate::robots::crawlers::{Crawler, STAR};
 use crate::robots::pattern::{self, Dialect, EVERYTHING, GlobIndex};
@@ -15,7 +16,7 @@ pub struct NearMisses<'a> {
 }
 
 /// A line that is, or tries to be, a Disallow.
-struct Candidate {
+struct DisallowLine {
     /// Its position among the lines as Google reads them.
     line: usize,
     /// Its value, or one of the paths that a value with stray syntax was meant to be.
@@ -26,7 +27,7 @@ struct Candidate {
 /// The candidates, each under the number of its glob in `index`.
 struct Folded {
     index: GlobIndex,
-    candidates: Vec<Candidate>,
+    candidates: Vec<DisallowLine>,
 }
 
 impl<'a> NearMisses<'a> {
@@ -41,7 +42,7 @@ impl<'a> NearMisses<'a> {
             let loose = if value == "/" { EVERYTHING } else { folded.trim_end_matches(['$', '/']) };
             pattern::rule_globs(loose, &mut String::new(), |glob| {
                 globs.push(glob.to_owned());
-                candidates.push(Candidate { line, value: value.to_owned(), is_as_written });
+                candidates.push(DisallowLine { line, value: value.to_owned(), is_as_written });
             });
         };
         for (at, line) in self.robots.reading(Dialect::Google).lines.iter().enumerate() {
@@ -91,7 +92,7 @@ impl<'a> NearMisses<'a> {
 
     fn in_own_group(
         &self,
-        candidate: &Candidate,
+        candidate: &DisallowLine,
         line: &Line,
         crawler: &Crawler,
         url: &str,
@@ -106,7 +107,7 @@ impl<'a> NearMisses<'a> {
 
     fn in_other_group(
         &self,
-        candidate: &Candidate,
+        candidate: &DisallowLine,
         line: &Line,
         crawler: &Crawler,
         url: &str,
@@ -159,7 +160,7 @@ fn rule_matches(value: &str, url: &str) -> bool {
 }
 
 fn rooted(value: &str) -> String {
-    let path = pattern::split_url(value).1;
+    let path = address::split_url(value).1;
     if path.starts_with(['/', '*']) { path.to_owned() } else { format!("/{path}") }
 }
 

@@ -21,7 +21,7 @@ pub fn check(site: &Site<'_>, robots: &Robots) -> Vec<Diagnostic> {
     }) {
         for entry in Expectations::of(config, class[0], robots).same_as() {
             match difference(site, robots, entry, class[0]) {
-                Ok(url) => failures.extend(url.map(|url| Failure { entry, url, crawlers: class.clone() })),
+                Ok(url) => failures.extend(url.map(|url| Divergence { entry, url, crawlers: class.clone() })),
                 Err(_) => findings.push(Diagnostic::undecided(
                     config.place(&entry.span),
                     &format!("{} holds", code(entry.to_string())),
@@ -29,7 +29,7 @@ pub fn check(site: &Site<'_>, robots: &Robots) -> Vec<Diagnostic> {
             }
         }
     }
-    let cause = |failure: &Failure<'_>| {
+    let cause = |failure: &Divergence<'_>| {
         let policy = robots.policy(failure.crawlers[0]);
         (
             failure.entry.span.start,
@@ -43,7 +43,7 @@ pub fn check(site: &Site<'_>, robots: &Robots) -> Vec<Diagnostic> {
     findings
 }
 
-struct Failure<'a> {
+struct Divergence<'a> {
     entry: &'a SameAsEntry,
     url: String,
     crawlers: Vec<&'a Crawler>,
@@ -69,8 +69,8 @@ fn difference(
     site.prover.first_example(regions, crawler.dialect())
 }
 
-fn expectation_failed(site: &Site<'_>, robots: &Robots, alike: &[Failure<'_>]) -> Diagnostic {
-    let Failure { entry, url, crawlers } = &alike[0];
+fn expectation_failed(site: &Site<'_>, robots: &Robots, alike: &[Divergence<'_>]) -> Diagnostic {
+    let Divergence { entry, url, crawlers } = &alike[0];
     let (model, expected) = (&entry.model, site.config.place(&entry.span));
     let policies =
         [crawlers[0], &model.clone().with_dialect(crawlers[0].dialect())].map(|one| robots.policy(one));

@@ -9,7 +9,7 @@ use crate::robots::Robots;
 use crate::robots::crawlers::{Crawler, CrawlerList};
 use crate::site::Site;
 
-struct Failure<'a> {
+struct UnmetSignal<'a> {
     entry: &'a SignalEntry,
     breach: SignalBreach,
     crawlers: Vec<&'a Crawler>,
@@ -28,7 +28,7 @@ pub fn check(site: &Site<'_>, robots: &Robots) -> Vec<Diagnostic> {
         let expectations = Expectations::of(config, class[0], robots);
         for entry in expectations.signals() {
             match expectations.signal_breaches(entry, robots, class[0], &site.prover) {
-                Ok(breaches) => failures.extend(breaches.into_iter().map(|breach| Failure {
+                Ok(breaches) => failures.extend(breaches.into_iter().map(|breach| UnmetSignal {
                     entry,
                     breach,
                     crawlers: class.clone(),
@@ -38,7 +38,7 @@ pub fn check(site: &Site<'_>, robots: &Robots) -> Vec<Diagnostic> {
             }
         }
     }
-    let line = |failure: &Failure<'_>| failure.breach.found.as_ref().map(|found| found.place.line_key());
+    let line = |failure: &UnmetSignal<'_>| failure.breach.found.as_ref().map(|found| found.place.line_key());
     for alike in grouping::by_key(failures, |failure| (failure.entry.span.start, line(failure))) {
         let crawlers = CrawlerList::of(alike.iter().flat_map(|failure| failure.crawlers.iter().copied()));
         findings.push(expectation_failed(site, robots, &alike[0], crawlers));
@@ -49,10 +49,10 @@ pub fn check(site: &Site<'_>, robots: &Robots) -> Vec<Diagnostic> {
 fn expectation_failed(
     site: &Site<'_>,
     robots: &Robots,
-    failure: &Failure<'_>,
+    failure: &UnmetSignal<'_>,
     crawlers: CrawlerList,
 ) -> Diagnostic {
-    let Failure { entry, breach, .. } = failure;
+    let UnmetSignal { entry, breach, .. } = failure;
     let (expected, url) = (site.config.place(&entry.span), code(&breach.example));
     let mut finding = match &breach.found {
         Some(found @ Statement { place, .. }) => {

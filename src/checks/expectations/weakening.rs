@@ -113,19 +113,19 @@ fn site_wide_claims(config: &Config) -> impl Iterator<Item = SiteWideClaim<'_>> 
 
 /// An item that tells the gate where to look.
 #[derive(PartialEq, Eq)]
-struct Source<'a> {
+struct SourceItem<'a> {
     key: &'static str,
     value: &'a str,
 }
 
-fn sources(config: &Config) -> impl Iterator<Item = (Source<'_>, &Span)> {
-    let urls = config.urls.iter().map(|item| (Source { key: "urls", value: &item.value }, &item.span));
+fn sources(config: &Config) -> impl Iterator<Item = (SourceItem<'_>, &Span)> {
+    let urls = config.urls.iter().map(|item| (SourceItem { key: "urls", value: &item.value }, &item.span));
     let live =
-        config.live.iter().map(|url| Source { key: "live", value: url.as_str() }).zip(&config.live_spans);
+        config.live.iter().map(|url| SourceItem { key: "live", value: url.as_str() }).zip(&config.live_spans);
     let crawl = config
         .crawl
         .iter()
-        .map(|crawl| (Source { key: "crawl", value: crawl.value.from.as_str() }, &crawl.span));
+        .map(|crawl| (SourceItem { key: "crawl", value: crawl.value.from.as_str() }, &crawl.span));
     urls.chain(live).chain(crawl)
 }
 

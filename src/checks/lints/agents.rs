@@ -1,6 +1,6 @@
 //! User-agent values that reach no crawler, or one that will not listen.
 
-use super::{Context, delay};
+use super::{LintContext, delay};
 use crate::common::file::Edit;
 use crate::common::words::{self, code};
 use crate::finding::{Check, Diagnostic, Level, Safety};
@@ -8,7 +8,7 @@ use crate::robots::crawlers::{self, Crawler, CrawlerList, NearMiss, STAR};
 use crate::robots::{Key, Line};
 
 /// A User-agent value that is not one product token.
-pub fn invalid_user_agent(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn invalid_user_agent(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     let value = cx.value_of(Key::UserAgent, line)?;
     let finding = |why: &str| {
         cx.finding(Check::InvalidUserAgent, &line.span(), format!("{} {why}", code(cx.text(&line.span()))))
@@ -59,7 +59,7 @@ fn renaming(finding: Diagnostic, agent: &Line, condition: &str, token: &str) -> 
 }
 
 /// Shows the removal of a User-agent line. Rules that it alone heads go too, or they would join the group above.
-fn removing(cx: &Context<'_>, finding: Diagnostic, agent: &Line, why: &str) -> Diagnostic {
+fn removing(cx: &LintContext<'_>, finding: Diagnostic, agent: &Line, why: &str) -> Diagnostic {
     let lines = &cx.reading.lines;
     let at = lines.partition_point(|other| other.name.start < agent.name.start);
     let is_agent = |line: &Line| line.key == Key::UserAgent;
@@ -83,7 +83,7 @@ fn is_known(name: &str) -> bool {
     Crawler::named(name).facts().is_some()
 }
 
-pub fn has_own_group(cx: &Context<'_>, crawler: &Crawler) -> bool {
+pub fn has_own_group(cx: &LintContext<'_>, crawler: &Crawler) -> bool {
     cx.robots.group_token(crawler) == Some(crawler.token())
 }
 
@@ -113,7 +113,7 @@ fn matched_by_wildcard(value: &str) -> Vec<Crawler> {
 }
 
 /// A slip for a crawler's name, or a name that is retired.
-pub fn unknown_crawler(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn unknown_crawler(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     let value = cx.value_of(Key::UserAgent, line)?;
     let name = value.split('/').next().filter(|name| !name.contains(['*', ',']))?;
     let finding = |message| cx.finding(Check::UnknownCrawler, &line.value, message);
@@ -149,7 +149,7 @@ pub fn unknown_crawler(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
 }
 
 /// Rules for a fetcher whose operator says that it may not obey them.
-pub fn crawler_ignores_robots(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn crawler_ignores_robots(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for crawler in &cx.site.scope.crawlers {
         let may_ignore = crawler.facts().and_then(|facts| facts.obeys).is_some_and(|obeys| obeys != "yes");

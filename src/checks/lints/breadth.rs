@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::lookalike_urls::{self, LooseParameter};
-use super::{Context, SharedPolicy, quoted_rules};
+use super::{LintContext, SharedPolicy, quoted_rules};
 use crate::common::file::{Edit, Span};
 use crate::common::grouping;
 use crate::common::words::{code, count};
@@ -16,7 +16,7 @@ use crate::robots::pattern::Dialect;
 use crate::robots::{Key, Policy, Robots, Rule, allows, cuts_segment, is_open_prefix};
 
 /// A Disallow that ends inside a name, and so blocks longer names too.
-pub fn overbroad_prefix(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn overbroad_prefix(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     let finding = |found: BroadRule<'_>| {
         let policy = &found.readers.policy;
         let is_likely = lookalike_urls::common_word(policy.pattern(found.rule)).as_ref() == Some(&found.url);
@@ -35,7 +35,7 @@ pub fn overbroad_prefix(cx: &Context<'_>) -> Vec<Diagnostic> {
 }
 
 /// The patterns for the folder, the page and its queries, less those that have a rule of their own.
-fn page_and_folder(cx: &Context<'_>, policy: &Policy, rule: &Rule) -> Vec<String> {
+fn page_and_folder(cx: &LintContext<'_>, policy: &Policy, rule: &Rule) -> Vec<String> {
     let pattern = policy.pattern(rule);
     let is_missing = |ending: &&str| {
         let url = format!("{pattern}{}", ending.trim_suffix('$'));
@@ -47,7 +47,7 @@ fn page_and_folder(cx: &Context<'_>, policy: &Policy, rule: &Rule) -> Vec<String
 }
 
 /// A Disallow in which a star runs into a word or a parameter's name.
-pub fn overbroad_wildcard(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn overbroad_wildcard(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     let finding = |found: BroadRule<'_>| {
         let pattern = cx.robots.spell_value(found.rule);
         let parameter = LooseParameter::of(&pattern);
@@ -98,7 +98,7 @@ enum Basis {
 }
 
 impl BroadRule<'_> {
-    fn finding(&self, cx: &Context<'_>, check: Check, level: Level) -> Diagnostic {
+    fn finding(&self, cx: &LintContext<'_>, check: Check, level: Level) -> Diagnostic {
         let (rule, url) = (code(cx.robots.spell(self.rule)), code(&self.url));
         let blocked = match self.basis {
             Basis::MustAllow => format!("{url}, which is listed under must-allow"),
@@ -119,7 +119,7 @@ impl BroadRule<'_> {
     }
 
     /// Advises `patterns` in place of the rule. On a guess no flag applies that: `/message` may be there for `/messages`.
-    fn narrowed(&self, cx: &Context<'_>, finding: Diagnostic, patterns: &[String]) -> Diagnostic {
+    fn narrowed(&self, cx: &LintContext<'_>, finding: Diagnostic, patterns: &[String]) -> Diagnostic {
         let value = &self.rule.value;
         if cx.robots.bytes().get(value.end) == Some(&b'#') {
             return finding.help("mend the `#` first, since the path may have been meant to go on past it");
@@ -141,7 +141,7 @@ impl BroadRule<'_> {
 }
 
 /// The Disallow rules with a suspect pattern that do block a longer name, each once.
-fn broad_rules<'a>(cx: &'a Context<'_>, is_suspect: fn(&str) -> bool) -> Vec<BroadRule<'a>> {
+fn broad_rules<'a>(cx: &'a LintContext<'_>, is_suspect: fn(&str) -> bool) -> Vec<BroadRule<'a>> {
     let wanted = LazyCell::new(|| wanted_urls(cx));
     let new_rules = LazyCell::new(|| undeclared_new_rules(cx));
     let (mut found, mut seen) = (Vec::new(), HashSet::default());
@@ -178,7 +178,7 @@ fn is_cut_by(pattern: &str, url: &str) -> bool {
 
 /// The expectations that can declare a rule's breadth. An entry for some minor crawler does not say that search
 /// engines should lose these URLs.
-fn declaring_expectations<'a>(cx: &Context<'a>, readers: &SharedPolicy) -> Vec<Expectations<'a>> {
+fn declaring_expectations<'a>(cx: &LintContext<'a>, readers: &SharedPolicy) -> Vec<Expectations<'a>> {
     let (config, crawlers) = (cx.site.config, &readers.crawlers);
     let has_engine = crawlers.iter().any(|crawler| crawler.is_main_search());
     let speakers = crawlers.iter().filter(|crawler| !has_engine || crawler.is_main_search());
@@ -186,7 +186,7 @@ fn declaring_expectations<'a>(cx: &Context<'a>, readers: &SharedPolicy) -> Vec<E
     classes.iter().map(|class| Expectations::of(config, class[0], cx.robots)).collect()
 }
 
-fn sound_disallows<'a>(cx: &'a Context<'_>, policy: &'a Policy) -> impl Iterator<Item = &'a Rule> {
+fn sound_disallows<'a>(cx: &'a LintContext<'_>, policy: &'a Policy) -> impl Iterator<Item = &'a Rule> {
     policy.rules().iter().filter(|rule| rule.verdict.blocks() && !cx.is_faulty(&rule.span))
 }
 
@@ -205,7 +205,10 @@ struct WantedUrl<'a> {
 }
 
 /// The findings of `check` at a rule of this file, each with the span of the rule's value.
-fn findings_at_rules<'a>(cx: &Context<'a>, check: Check) -> impl Iterator<Item = (&'a Span, &'a Diagnostic)> {
+fn findings_at_rules<'a>(
+    cx: &LintContext<'a>,
+    check: Check,
+) -> impl Iterator<Item = (&'a Span, &'a Diagnostic)> {
     let file = cx.robots.file();
     let findings =
         cx.findings.iter().filter(move |found| found.check == check && Arc::ptr_eq(&found.place.file, file));
@@ -213,7 +216,7 @@ fn findings_at_rules<'a>(cx: &Context<'a>, check: Check) -> impl Iterator<Item =
 }
 
 /// A known page or must-allow URL whose name a rule cuts, by where the rule's value starts.
-fn wanted_urls<'a>(cx: &'a Context<'_>) -> HashMap<usize, WantedUrl<'a>> {
+fn wanted_urls<'a>(cx: &'a LintContext<'_>) -> HashMap<usize, WantedUrl<'a>> {
     let mut wanted = HashMap::default();
     for (value, finding) in findings_at_rules(cx, Check::ExpectationFailed) {
         let Some(url) = &finding.example else { continue };
@@ -230,7 +233,7 @@ fn wanted_urls<'a>(cx: &'a Context<'_>) -> HashMap<usize, WantedUrl<'a>> {
 }
 
 /// Where the values start of the rules that some baseline lacks, and that nothing declares.
-fn undeclared_new_rules(cx: &Context<'_>) -> HashSet<usize> {
+fn undeclared_new_rules(cx: &LintContext<'_>) -> HashSet<usize> {
     let baselines: Vec<_> = cx.site.pairs.iter().map(|pair| disallowed_values(&pair.old)).collect();
     findings_at_rules(cx, Check::UndeclaredChange)
         .filter(|(value, _)| baselines.iter().any(|values| !values.contains(cx.bytes(value))))
@@ -244,7 +247,7 @@ fn disallowed_values(robots: &Robots) -> HashSet<&[u8]> {
 }
 
 /// A rule for `?name=` with none for `&name=`.
-pub fn query_parameter_gap(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn query_parameter_gap(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     let (mut findings, mut seen) = (Vec::new(), HashSet::default());
     for SharedPolicy { policy, crawlers } in &cx.policies {
         for rule in sound_disallows(cx, policy) {

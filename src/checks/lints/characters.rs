@@ -1,6 +1,6 @@
 //! Characters that look right and are not.
 
-use super::Context;
+use super::LintContext;
 use crate::common::words::code;
 use crate::finding::{Check, Diagnostic, Level, Safety};
 use crate::robots::pattern::Dialect;
@@ -34,7 +34,7 @@ fn look_alike(c: char) -> Option<LookAlike> {
 }
 
 /// A look-alike or unseen character that changes how a directive is read.
-pub fn invisible_character(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn invisible_character(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     let span = line.span();
     if cx.bytes(&span).iter().all(|byte| (b' '..=b'~').contains(byte)) {
         return None;
@@ -80,7 +80,7 @@ pub fn invisible_character(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> 
 }
 
 /// A rule whose bytes are not UTF-8.
-pub fn bad_encoding(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn bad_encoding(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     let value = cx.bytes(&line.value);
     (line.key.is_rule() && str::from_utf8(value).is_err()).then(|| {
         let message = format!(

@@ -1,6 +1,6 @@
 //! Crawl-delay values that leave a search crawler too few requests.
 
-use super::Context;
+use super::LintContext;
 use crate::common::grouping;
 use crate::common::words::{code, count};
 use crate::finding::{Check, Diagnostic, Level};
@@ -38,7 +38,7 @@ pub fn seconds(value: &str) -> Option<f64> {
 }
 
 /// A long Crawl-delay for a search crawler that honours it.
-pub fn crawl_delay_high(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn crawl_delay_high(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     let honours = |crawler: &&Crawler| {
         crawler.is_search() && crawler.facts().is_some_and(|facts| facts.crawl_delay == Some(true))
     };
@@ -59,7 +59,7 @@ pub fn crawl_delay_high(cx: &Context<'_>) -> Vec<Diagnostic> {
     by_line.iter().map(|alike| finding(cx, alike)).collect()
 }
 
-fn finding(cx: &Context<'_>, alike: &[SlowedCrawler<'_>]) -> Diagnostic {
+fn finding(cx: &LintContext<'_>, alike: &[SlowedCrawler<'_>]) -> Diagnostic {
     let Delay { line, seconds } = alike[0].delay;
     let crawlers = CrawlerList::of(alike.iter().map(|slowed| slowed.crawler));
     let pages = match (SECONDS_A_DAY / seconds) as usize {
@@ -76,7 +76,7 @@ fn finding(cx: &Context<'_>, alike: &[SlowedCrawler<'_>]) -> Diagnostic {
 }
 
 /// The longest delay that the crawler already has in all baselines. With no baseline, no delay is new.
-fn delay_in_every_baseline(cx: &Context<'_>, crawler: &Crawler) -> f64 {
+fn delay_in_every_baseline(cx: &LintContext<'_>, crawler: &Crawler) -> f64 {
     let longest =
         |robots: &Robots| delays(robots, crawler).iter().map(|delay| delay.seconds).fold(0.0, f64::max);
     cx.site.pairs.iter().map(|pair| longest(&pair.old)).fold(f64::INFINITY, f64::min)

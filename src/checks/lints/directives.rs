@@ -1,11 +1,11 @@
 //! Lines that are not the directive that they were meant to be.
 
-use super::{Context, delay};
+use super::{LintContext, delay};
+use crate::common::address;
 use crate::common::file::Edit;
 use crate::common::words::code;
 use crate::finding::{Check, Diagnostic, Level, Safety};
 use crate::robots::crawlers::{Crawler, CrawlerList, STAR};
-use crate::robots::pattern;
 use crate::robots::{GOOGLE_LINE_LIMIT, Key, Line, MAIN_DIRECTIVES, intended, meant_directive};
 
 const EXTENSIONS: [&str; 5] = ["Clean-param", "Host", "Content-Signal", "Content-Usage", "License"];
@@ -20,17 +20,17 @@ pub fn is_extension(name: &[u8]) -> bool {
     is_one_of(&EXTENSIONS, name)
 }
 
-fn is_well_formed(cx: &Context<'_>, line: &Line) -> bool {
+fn is_well_formed(cx: &LintContext<'_>, line: &Line) -> bool {
     line.has_colon && is_one_of(&MAIN_DIRECTIVES, cx.bytes(&line.name))
 }
 
 /// Shows the removal of `line`, which no flag applies.
-fn removing(cx: &Context<'_>, line: &Line, finding: Diagnostic) -> Diagnostic {
+fn removing(cx: &LintContext<'_>, line: &Line, finding: Diagnostic) -> Diagnostic {
     finding.edits(vec![cx.robots.file().removal(line.span())], None)
 }
 
 /// A directive with no colon after its name.
-pub fn missing_colon(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn missing_colon(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     if is_well_formed(cx, line) || line.has_colon && meant_directive(&cx.text(&line.name)).is_some() {
         return None;
     }
@@ -39,7 +39,7 @@ pub fn missing_colon(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let is_one_word = !value.is_empty() && !value.contains([' ', ':']);
     let is_fitting = match directive {
         "Allow" | "Disallow" => value.starts_with(['/', '*']) || line.key.is_rule() && !line.has_colon,
-        "Sitemap" => pattern::is_absolute_url(value),
+        "Sitemap" => address::is_absolute_url(value),
         _ => is_one_word,
     };
     if !is_fitting {
@@ -61,7 +61,7 @@ pub fn missing_colon(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
 }
 
 /// A name that is a slip for a directive, or that Google takes for one.
-pub fn misspelt_directive(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn misspelt_directive(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     if is_well_formed(cx, line) || !line.has_colon || line.key == Key::Invalid {
         return None;
     }
@@ -85,7 +85,7 @@ pub fn misspelt_directive(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
 }
 
 /// Text that is no directive, or a rule too long for Google.
-pub fn invalid_line(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn invalid_line(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     let span = line.span();
     if span.len() + 8 >= GOOGLE_LINE_LIMIT
         && line.key.is_rule()
@@ -98,7 +98,7 @@ pub fn invalid_line(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
     let text = cx.text(&span);
     let is_key = line.has_colon
         && cx.bytes(&line.name).iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte));
-    let is_url = pattern::is_absolute_url(&text);
+    let is_url = address::is_absolute_url(&text);
     let is_prose = line.key == Key::Invalid || line.key == Key::Other && (!is_key || is_url);
     if !is_prose || text.chars().all(|c| c.is_whitespace() || c == '\u{FEFF}' || c == '\u{200B}') {
         return None;
@@ -122,7 +122,7 @@ pub fn invalid_line(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
 }
 
 /// `ignored-directive` for a line that belongs in a robots meta tag.
-pub fn ignored_indexing(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn ignored_indexing(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     if line.key != Key::Other || !is_one_of(&INDEXING, cx.bytes(&line.name)) {
         return None;
     }
@@ -132,7 +132,7 @@ pub fn ignored_indexing(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
 }
 
 /// `ignored-directive` for a Crawl-delay whose crawlers do not support it. No edit would slow them, so it is a note.
-pub fn ignored_delay(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn ignored_delay(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     if !delay::is_delay(cx.robots, line) {
         return None;
     }
@@ -151,7 +151,7 @@ pub fn ignored_delay(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
 }
 
 /// The nearest run of User-agent lines above `line`, which is what its author meant it for.
-fn nearest_agents<'a>(cx: &Context<'a>, line: &Line) -> impl Iterator<Item = &'a Line> {
+fn nearest_agents<'a>(cx: &LintContext<'a>, line: &Line) -> impl Iterator<Item = &'a Line> {
     const MOST_SEARCHED: usize = 500;
     let lines = &cx.reading.lines;
     let above = &lines[..lines.partition_point(|other| other.name.start < line.name.start)];
@@ -171,7 +171,7 @@ fn all_ignore_delay(token: &str) -> bool {
 }
 
 /// A key that no major crawler documents.
-pub fn unknown_directive(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn unknown_directive(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     let name = cx.bytes(&line.name);
     let is_known = is_extension(name) || is_one_of(&MAIN_DIRECTIVES, name) || is_one_of(&INDEXING, name);
     let (why, help) = if cx.robots.has_name(line, "Host") {

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::Context;
+use super::LintContext;
 use super::agents::has_own_group;
 use crate::common::file::Edit;
 use crate::common::grouping;
@@ -37,7 +37,7 @@ struct NamedCrawler<'a> {
 }
 
 /// A named group that opens URLs which `*` blocks, or lacks its reservations.
-pub fn group_drops_rules(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn group_drops_rules(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     let (robots, config) = (cx.robots, cx.site.config);
     let skips_star = |crawler: &&Crawler| {
         crawler.token() != STAR && crawler.falls_back_to_star() && has_own_group(cx, crawler)
@@ -67,14 +67,14 @@ pub fn group_drops_rules(cx: &Context<'_>) -> Vec<Diagnostic> {
 }
 
 /// The groups that an indexing crawler reads, by their lower-case token: YandexBot may read that of `Yandex`.
-fn indexed_tokens(cx: &Context<'_>) -> HashSet<String> {
+fn indexed_tokens(cx: &LintContext<'_>) -> HashSet<String> {
     let is_indexer =
         |crawler: &Crawler| matches!(crawler.purpose(), Some("search" | "ai-search" | "ai-training"));
     let indexers = Crawler::catalogue().filter(is_indexer);
     indexers.filter_map(|indexer| cx.robots.group_token(&indexer).map(str::to_ascii_lowercase)).collect()
 }
 
-fn finding(cx: &Context<'_>, named: &[NamedCrawler<'_>], losses: &[MissingLines]) -> Diagnostic {
+fn finding(cx: &LintContext<'_>, named: &[NamedCrawler<'_>], losses: &[MissingLines]) -> Diagnostic {
     let loss = &losses[named[0].loss];
     let crawlers = CrawlerList::of(named.iter().map(|one| one.crawler));
     let lines: Vec<String> = loss.lines.iter().map(code).collect();
@@ -97,7 +97,7 @@ fn finding(cx: &Context<'_>, named: &[NamedCrawler<'_>], losses: &[MissingLines]
     finding.witness(crawlers, &loss.example)
 }
 
-fn lost_rules(cx: &Context<'_>, crawler: &Crawler) -> Option<MissingLines> {
+fn lost_rules(cx: &LintContext<'_>, crawler: &Crawler) -> Option<MissingLines> {
     let own = cx.robots.policy(crawler);
     if access::is_plainly_shut(&own) {
         return None;
@@ -141,7 +141,7 @@ struct ReservationSearch {
 }
 
 impl ReservationSearch {
-    fn lost_by(&mut self, cx: &Context<'_>, crawler: &Crawler) -> Option<MissingLines> {
+    fn lost_by(&mut self, cx: &LintContext<'_>, crawler: &Crawler) -> Option<MissingLines> {
         // The work is lines times groups, so this advice stops at a size that no real file comes near.
         const MOST_COMPARED: usize = 5_000;
         let star = self.of_star.entry(crawler.dialect()).or_insert_with(|| {
@@ -162,7 +162,7 @@ impl ReservationSearch {
 
 /// The lines of `*` with a reservation on which the crawler's own group is silent.
 fn lost_reservations(
-    cx: &Context<'_>,
+    cx: &LintContext<'_>,
     crawler: &Crawler,
     star: &Preferences,
     own: &Preferences,
@@ -187,7 +187,7 @@ fn lost_reservations(
 
 /// Copies the lost rules with the Allow rules that are exceptions to them.
 fn copy_into_group(
-    cx: &Context<'_>,
+    cx: &LintContext<'_>,
     crawler: &Crawler,
     star: &Policy,
     lost: &[&Rule],
@@ -203,7 +203,7 @@ fn copy_into_group(
     append_to_group(cx, crawler, &copies.map(|rule| cx.robots.spell(rule)).collect::<Vec<_>>())
 }
 
-fn append_to_group(cx: &Context<'_>, crawler: &Crawler, new_lines: &[String]) -> Option<Edit> {
+fn append_to_group(cx: &LintContext<'_>, crawler: &Crawler, new_lines: &[String]) -> Option<Edit> {
     let last =
         cx.robots.lines_read(crawler).rfind(|line| line.key.is_rule() || line.key == Key::UserAgent)?;
     Some(cx.insert_below(last.name.start, new_lines))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Context;
+use super::LintContext;
 use super::directives::is_extension;
 use crate::common::file::{self, Edit, File, Place};
 use crate::common::grouping;
@@ -73,7 +73,7 @@ pub fn misplaced_file(file: &Arc<File>, why: &str) -> Diagnostic {
 }
 
 /// A conflict marker that git left behind.
-pub fn merge_conflict(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn merge_conflict(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     let text = cx.bytes(&line.span());
     // A row of `=` alone may be decoration.
     let is_divider = || {
@@ -96,7 +96,7 @@ fn starts_with_marker(text: &[u8], marker: &[u8]) -> bool {
 }
 
 /// A byte order mark before the first line.
-pub fn byte_order_mark(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn byte_order_mark(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     let span = 0..cx.robots.file().start();
     if span.is_empty() {
         return Vec::new();
@@ -108,7 +108,7 @@ pub fn byte_order_mark(cx: &Context<'_>) -> Vec<Diagnostic> {
 }
 
 /// Directives past the point where crawlers stop reading.
-pub fn file_too_large(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn file_too_large(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     let file = cx.robots.file();
     if file.bytes.len() <= READ_LIMIT {
         return Vec::new();

@@ -1,6 +1,6 @@
 //! Directives that have lost the line break before them.
 
-use super::Context;
+use super::LintContext;
 use crate::common::file::{self, Edit, Span};
 use crate::common::words::code;
 use crate::finding::{Check, Diagnostic, Safety};
@@ -13,7 +13,7 @@ fn start_of_ending(text: &[u8], name: &str) -> Option<usize> {
 }
 
 /// A second directive on the line of another.
-pub fn glued_lines(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn glued_lines(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     let value = cx.bytes(&line.value);
     let starts = memchr::memchr_iter(b':', value).filter_map(|colon| {
         let before = value[..colon].trim_ascii_end();
@@ -39,7 +39,7 @@ pub fn glued_lines(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
 }
 
 /// `glued-lines` for a User-agent line that is stuck to the end of a comment.
-pub fn agents_in_comments(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn agents_in_comments(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     let finding = |agent: Span| {
         let message = format!(
             "{} is stuck to the end of a comment, so the rules below it miss that crawler and join the ones above",
@@ -54,7 +54,7 @@ pub fn agents_in_comments(cx: &Context<'_>) -> Vec<Diagnostic> {
 }
 
 /// The User-agent lines that end a comment, and have the rest of their group right below.
-pub fn stuck_agents<'a>(cx: &Context<'a>) -> impl Iterator<Item = Span> {
+pub fn stuck_agents<'a>(cx: &LintContext<'a>) -> impl Iterator<Item = Span> {
     let bytes = &cx.robots.bytes()[..cx.robots.bytes().len().min(READ_LIMIT)];
     let pairs = file::lines(bytes, 0).zip(file::lines(bytes, 0).skip(1));
     pairs.filter_map(|(line, next)| {

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Context, glued, is_whole_site};
+use super::{LintContext, glued, is_whole_site};
 use crate::common::file::Edit;
 use crate::common::grouping;
 use crate::common::words::{code, count};
@@ -13,7 +13,7 @@ use crate::robots::crawlers::{Crawler, CrawlerList, STAR};
 use crate::robots::{Group, Key, Line, Robots};
 
 /// Rules above the first User-agent line.
-pub fn rule_outside_group(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn rule_outside_group(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     let end = cx.reading.groups.first().map_or(cx.reading.lines.len(), |group| group.lines.start);
     // A spoilt User-agent line has a finding of its own.
     let is_spoilt_agent =
@@ -55,7 +55,7 @@ struct MergedGroup<'a> {
 }
 
 impl<'a> MergedGroup<'a> {
-    fn of(cx: &Context<'a>, group: &Group) -> Option<Self> {
+    fn of(cx: &LintContext<'a>, group: &Group) -> Option<Self> {
         let first_rule = group.first_rule?;
         let head = &cx.reading.lines[group.lines.start..first_rule];
         let (mut dividers, mut last_start) = (Vec::new(), None);
@@ -100,7 +100,7 @@ fn group_readers(robots: &Robots) -> HashMap<String, Vec<Crawler>> {
 }
 
 /// User-agent lines that take on the next group's rules, since no rule ends their own.
-pub fn merged_groups(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn merged_groups(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     let by_token = LazyCell::new(|| group_readers(cx.robots));
     let token = |crawler: &Crawler| crawler.token().to_lowercase();
@@ -140,7 +140,7 @@ pub fn merged_groups(cx: &Context<'_>) -> Vec<Diagnostic> {
     findings
 }
 
-fn merged_finding(cx: &Context<'_>, merged: &MergedGroup<'_>, drawn_in: &[AgentLine<'_>]) -> Diagnostic {
+fn merged_finding(cx: &LintContext<'_>, merged: &MergedGroup<'_>, drawn_in: &[AgentLine<'_>]) -> Diagnostic {
     let MergedGroup { dividers, last, rule, .. } = merged;
     let reads_rule = |crawler: &Crawler| cx.robots.reads(crawler, rule.name.start);
     let for_search =

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Context;
+use super::LintContext;
 use crate::common::grouping;
 use crate::common::words::{code, count, number};
 use crate::config::{self, Expectations};
@@ -157,14 +157,17 @@ impl SearchClass<'_> {
 }
 
 /// Those of rules that read the same, together.
-fn by_rule<'a>(cx: &'a Context<'_>, counts: impl Fn(&BlockedPages) -> bool) -> Vec<Vec<&'a BlockedPages>> {
+fn by_rule<'a>(
+    cx: &'a LintContext<'_>,
+    counts: impl Fn(&BlockedPages) -> bool,
+) -> Vec<Vec<&'a BlockedPages>> {
     grouping::by_key(cx.blocked_pages.iter().filter(|blocked| counts(blocked)), |blocked| {
         cx.robots.spell(&blocked.rule)
     })
 }
 
 /// A rule that keeps a search crawler from pages that the site is known to have.
-pub fn known_url_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn known_url_blocked(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     let known = count(cx.evidence.urls.pages().count(), "known page");
     let finding = |alike: Vec<&BlockedPages>| {
         let concern = *alike.iter().flat_map(|blocked| blocked.by_concern.keys()).max()?;
@@ -206,7 +209,7 @@ pub fn known_url_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
 }
 
 /// The entries that could say that the rule's pages are meant to go, the shortest first.
-fn must_block_cures(cx: &Context<'_>, rule: &Rule, crawlers: &CrawlerList) -> Vec<Cure> {
+fn must_block_cures(cx: &LintContext<'_>, rule: &Rule, crawlers: &CrawlerList) -> Vec<Cure> {
     let Some(entry) = config::entry_for_rule(&cx.robots.spell_value(rule), Verdict::Blocked) else {
         return Vec::new();
     };
@@ -218,7 +221,7 @@ fn must_block_cures(cx: &Context<'_>, rule: &Rule, crawlers: &CrawlerList) -> Ve
 }
 
 /// A rule that keeps a search crawler from seeing a page's noindex tag.
-pub fn noindex_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn noindex_blocked(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     let finding = |alike: Vec<&BlockedPages>| {
         let BlockedPages { rule, noindex, .. } = alike[0];
         let crawlers: Vec<&Crawler> = alike.iter().flat_map(|blocked| blocked.crawlers.iter()).collect();

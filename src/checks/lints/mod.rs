@@ -45,8 +45,8 @@ use crate::robots::{Group, Key, Line, Policy, PolicyKey, Reading, Robots, Rule, 
 use crate::site::pages::{Blockage, Needs, blockages};
 use crate::site::{Evidence, Pair, Site};
 
-type LineLint = fn(&Context<'_>, &Line) -> Option<Diagnostic>;
-type FileLint = fn(&Context<'_>) -> Vec<Diagnostic>;
+type LineLint = fn(&LintContext<'_>, &Line) -> Option<Diagnostic>;
+type FileLint = fn(&LintContext<'_>) -> Vec<Diagnostic>;
 
 /// Tried in turn on each line. The first to fire explains it, and no other lint reads that line.
 const LINE_FAULTS: &[LineLint] = &[
@@ -121,7 +121,7 @@ pub fn run_for(
     if diagnostics.iter().any(|diagnostic| !site.config.may_waive(diagnostic.check)) {
         return diagnostics;
     }
-    let mut context = Context::new(site, robots, evidence, findings);
+    let mut context = LintContext::new(site, robots, evidence, findings);
     for line in &context.reading.lines {
         match LINE_FAULTS.iter().find_map(|lint| lint(&context, line)) {
             Some(fault) => {
@@ -148,7 +148,7 @@ pub fn of_pages(site: &Site<'_>, evidence: &Evidence) -> Vec<Diagnostic> {
 
 /// What `verify` asks of a served file: that it keeps search out neither of the site, nor of what its pages need.
 pub fn of_served(site: &Site<'_>, evidence: &Evidence) -> Vec<Diagnostic> {
-    let context = Context::new(site, &site.robots, evidence, &[]);
+    let context = LintContext::new(site, &site.robots, evidence, &[]);
     let needs = context.blockages.iter().map(|blockage| needs::finding(&context, blockage));
     site_blocked::site_blocked(&context).into_iter().chain(needs).chain(of_pages(site, evidence)).collect()
 }
@@ -156,7 +156,7 @@ pub fn of_served(site: &Site<'_>, evidence: &Evidence) -> Vec<Diagnostic> {
 /// What a CDN's section does that the site's own file does not.
 pub fn of_section(site: &Site<'_>, served: &Robots) -> Vec<Diagnostic> {
     let evidence = Evidence::default();
-    let mut findings = site_blocked::site_blocked(&Context::new(site, served, &evidence, &[]));
+    let mut findings = site_blocked::site_blocked(&LintContext::new(site, served, &evidence, &[]));
     findings.retain(|finding| !Arc::ptr_eq(&finding.place.file, served.file()));
     findings
 }
@@ -174,7 +174,7 @@ fn is_whole_site(pattern: &str) -> bool {
 }
 
 /// What every lint is given.
-struct Context<'a> {
+struct LintContext<'a> {
     site: &'a Site<'a>,
     robots: &'a Robots,
     /// The more forgiving reading, which holds every line that any crawler takes for a directive.
@@ -219,7 +219,7 @@ fn distinct_policies(site: &Site<'_>, robots: &Robots) -> Vec<SharedPolicy> {
         .collect()
 }
 
-impl<'a> Context<'a> {
+impl<'a> LintContext<'a> {
     fn new(
         site: &'a Site<'a>,
         robots: &'a Robots,

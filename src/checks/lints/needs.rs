@@ -1,6 +1,6 @@
 //! Rules that block what the site's pages are seen to need.
 
-use super::Context;
+use super::LintContext;
 use super::usual_assets::usual_assets_blocked;
 
 use crate::common::words::{code, count, list};
@@ -12,21 +12,21 @@ use crate::robots::crawlers::{Crawler, CrawlerList, STAR};
 use crate::site::pages::{Blockage, BlockedNeed, ReferenceKind, ReferenceRole, Severity};
 
 /// A rule that blocks a file that pages load. If no page was read, usual paths are tried.
-pub fn assets_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn assets_blocked(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     if cx.evidence.pages.is_empty() { usual_assets_blocked(cx) } else { with_role(cx, ReferenceRole::Asset) }
 }
 
 /// A rule that blocks the image that is shown when a page is shared.
-pub fn preview_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn preview_blocked(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     with_role(cx, ReferenceRole::Preview)
 }
 
 /// A rule that blocks the canonical URL of a page, its translation, or where it redirects to.
-pub fn target_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn target_blocked(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     with_role(cx, ReferenceRole::Target)
 }
 
-fn with_role(cx: &Context<'_>, role: ReferenceRole) -> Vec<Diagnostic> {
+fn with_role(cx: &LintContext<'_>, role: ReferenceRole) -> Vec<Diagnostic> {
     cx.blockages
         .iter()
         .filter(|blockage| blockage.role == role)
@@ -34,7 +34,7 @@ fn with_role(cx: &Context<'_>, role: ReferenceRole) -> Vec<Diagnostic> {
         .collect()
 }
 
-pub fn finding(cx: &Context<'_>, blockage: &Blockage<'_>) -> Diagnostic {
+pub fn finding(cx: &LintContext<'_>, blockage: &Blockage<'_>) -> Diagnostic {
     let Blockage { rule, worst, severity, paths, .. } = blockage;
     let (check, loss) = match blockage.role {
         ReferenceRole::Asset => (Check::AssetsBlocked, "cannot fetch it"),
@@ -54,7 +54,9 @@ pub fn finding(cx: &Context<'_>, blockage: &Blockage<'_>) -> Diagnostic {
         })
         .mark(format!("{} {loss}", CrawlerList::of(followers.iter().copied())));
     finding.hits = Some(paths.len());
- if blockage.has_new { finding.age = Age::New; }
+    if blockage.has_new {
+        finding.age = Age::New;
+    }
     if *severity == Severity::PlatformScript {
         return finding.note("Cloudflare and Shopify block their own scripts in this folder on purpose");
     }
@@ -90,7 +92,7 @@ fn who_needs(need: &BlockedNeed<'_>) -> String {
     }
 }
 
-fn with_cure(cx: &Context<'_>, blockage: &Blockage<'_>, finding: Diagnostic) -> Diagnostic {
+fn with_cure(cx: &LintContext<'_>, blockage: &Blockage<'_>, finding: Diagnostic) -> Diagnostic {
     let Some(patterns) = blockage.cure() else { return finding };
     let lines: Vec<String> = patterns.iter().map(|pattern| format!("Allow: {pattern}")).collect();
     let mut finding = finding
@@ -107,7 +109,7 @@ fn with_cure(cx: &Context<'_>, blockage: &Blockage<'_>, finding: Diagnostic) -> 
 }
 
 /// The crawlers that would read the cure, and must be kept from some URL that it opens.
-fn held_by_must_block<'a>(cx: &Context<'a>, blockage: &Blockage<'_>) -> Vec<&'a Crawler> {
+fn held_by_must_block<'a>(cx: &LintContext<'a>, blockage: &Blockage<'_>) -> Vec<&'a Crawler> {
     let config = cx.site.config;
     let readers =
         cx.site.scope.crawlers.iter().filter(|crawler| cx.robots.reads(crawler, blockage.rule.span.start));
@@ -125,7 +127,7 @@ fn held_by_must_block<'a>(cx: &Context<'a>, blockage: &Blockage<'_>) -> Vec<&'a 
 }
 
 /// An exception must name each crawler at least as specifically as must-block does.
-fn names_for_exception(cx: &Context<'_>, held: &[&Crawler]) -> Vec<String> {
+fn names_for_exception(cx: &LintContext<'_>, held: &[&Crawler]) -> Vec<String> {
     let config = cx.site.config;
     let has_must_block =
         |&set: &usize| config.sets[set].entries.iter().any(|&entry| config.entries[entry].verdict.blocks());

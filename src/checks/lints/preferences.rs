@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::Context;
+use super::LintContext;
 use crate::common::words::code;
 use crate::finding::{Check, Diagnostic, Safety};
 use crate::preferences::{self, Fault, SignalLine, Spelling};
@@ -10,7 +10,7 @@ use crate::prover::access::Access;
 use crate::robots::{Line, PolicyKey};
 
 /// `invalid-value` for a preference that a slip makes void.
-pub fn invalid_preference(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn invalid_preference(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     let SignalLine { spelling, fault, .. } = SignalLine::read(cx.robots, line)?;
     let (name, text) = (spelling.name(), code(cx.text(&line.span())));
     let (message, help) = match fault? {
@@ -53,7 +53,7 @@ pub fn invalid_preference(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
 }
 
 /// `ignored-directive` for a preference in no group, or in one whose crawlers may fetch nothing.
-pub fn ignored_preferences(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn ignored_preferences(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     if !preferences::has_any(cx.robots) {
         return Vec::new();
     }
@@ -83,7 +83,7 @@ pub fn ignored_preferences(cx: &Context<'_>) -> Vec<Diagnostic> {
 }
 
 /// Where the lines start that some crawler reads which may fetch a URL.
-fn lines_of_fetching_crawlers(cx: &Context<'_>) -> HashSet<usize> {
+fn lines_of_fetching_crawlers(cx: &LintContext<'_>) -> HashSet<usize> {
     let (mut starts, mut seen) = (HashSet::default(), HashSet::default());
     for class in cx.site.scope.classes(|crawler| cx.robots.policy_key(crawler)) {
         if Access::of(&cx.robots.policy(class[0]), &cx.advisor) == Ok(Access::Nothing) {

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{Context, SharedPolicy};
+use super::{LintContext, SharedPolicy};
 use crate::common::words::code;
 use crate::finding::{Check, Diagnostic, Safety};
 use crate::prover::access;
 use crate::robots::{Policy, Rule};
 
 /// Runs the three checks on dead rules in one pass, since a rule gets at most one of them.
-pub fn dead_rules(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn dead_rules(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     // A group can be part of several policies, and a rule is dead only if it is in all of them.
     // Rules are keyed by where they start; `None` is one that is alive somewhere.
     let mut findings: BTreeMap<usize, Option<Diagnostic>> = BTreeMap::new();
@@ -63,7 +63,7 @@ impl<'a> Override<'a> {
 }
 
 /// One pattern under both Allow and Disallow.
-fn conflicting_rules(cx: &Context<'_>, loser: &Rule, winner: &Rule) -> Diagnostic {
+fn conflicting_rules(cx: &LintContext<'_>, loser: &Rule, winner: &Rule) -> Diagnostic {
     let message = format!(
         "{} has no effect, since {} has the same path, and Allow wins whatever their order",
         code(cx.robots.spell(loser)),
@@ -76,7 +76,12 @@ fn conflicting_rules(cx: &Context<'_>, loser: &Rule, winner: &Rule) -> Diagnosti
 }
 
 /// A rule whose every URL goes to a stronger, opposite one.
-fn overridden_rule(cx: &Context<'_>, policy: &Policy, rule: &Rule, overriding: &Override<'_>) -> Diagnostic {
+fn overridden_rule(
+    cx: &LintContext<'_>,
+    policy: &Policy,
+    rule: &Rule,
+    overriding: &Override<'_>,
+) -> Diagnostic {
     let Override { winner, length, winning_length } = *overriding;
     let why = if length == winning_length { "Allow wins a tie" } else { "the longer rule wins" };
     let (text, winning) = (cx.robots.spell(rule), code(cx.robots.spell(winner)));
@@ -109,7 +114,7 @@ fn overridden_rule(cx: &Context<'_>, policy: &Policy, rule: &Rule, overriding: &
 }
 
 /// A rule whose removal changes no verdict.
-fn redundant_rule(cx: &Context<'_>, policy: &Policy, rule: &Rule, gone: &[bool]) -> Option<Diagnostic> {
+fn redundant_rule(cx: &LintContext<'_>, policy: &Policy, rule: &Rule, gone: &[bool]) -> Option<Diagnostic> {
     let index = policy.index();
     let stays = |other: &Rule| other.id != rule.id && !gone[other.id];
     let first_glob = index.glob(policy.ranks_of(rule).next()?);
@@ -143,7 +148,7 @@ fn redundant_rule(cx: &Context<'_>, policy: &Policy, rule: &Rule, gone: &[bool])
     })
 }
 
-fn duplicate(cx: &Context<'_>, policy: &Policy, rule: &Rule, first: &Rule) -> Diagnostic {
+fn duplicate(cx: &LintContext<'_>, policy: &Policy, rule: &Rule, first: &Rule) -> Diagnostic {
     let finding = cx
         .finding(Check::RedundantRule, &rule.value, format!("{} is repeated", code(cx.robots.spell(rule))))
         .label(cx.robots.place(first.value.clone()), "first here")

@@ -1,6 +1,6 @@
 //! Rules that shut the main search engines out.
 
-use super::Context;
+use super::LintContext;
 use crate::common::file::Place;
 use crate::common::grouping;
 use crate::common::words::code;
@@ -53,7 +53,7 @@ struct SiteBlock<'a> {
 }
 
 /// A rule that keeps Googlebot or bingbot from the home page, or from all else.
-pub fn site_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn site_blocked(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     let (mut blocks, mut findings) = (Vec::new(), Vec::new());
     let engines = MAIN_SEARCH.map(Crawler::named);
     for crawler in &engines {
@@ -81,7 +81,7 @@ pub fn site_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
     findings
 }
 
-fn finding(cx: &Context<'_>, alike: &[SiteBlock<'_>]) -> Diagnostic {
+fn finding(cx: &LintContext<'_>, alike: &[SiteBlock<'_>]) -> Diagnostic {
     let SiteBlock { crawler, rule, extent } = &alike[0];
     let crawlers: Vec<&Crawler> = alike.iter().map(|block| block.crawler).collect();
     let names = CrawlerList::of(crawlers.iter().copied());
@@ -100,7 +100,7 @@ fn finding(cx: &Context<'_>, alike: &[SiteBlock<'_>]) -> Diagnostic {
 }
 
 /// The Allow rules as must-allow entries, without which `must-block: [/]` would fail.
-fn allow_list(cx: &Context<'_>, policy: &Policy) -> Vec<String> {
+fn allow_list(cx: &LintContext<'_>, policy: &Policy) -> Vec<String> {
     let rules = policy.rules().iter().filter(|rule| rule.verdict.allows());
     rules.filter_map(|rule| config::entry_for_rule(&cx.robots.spell_value(rule), rule.verdict)).collect()
 }

@@ -2,13 +2,13 @@
 
 use url::{Host, Url};
 
-use super::Context;
+use super::LintContext;
 use crate::common::address;
 use crate::common::file::Place;
 use crate::common::words::{code, count, list};
 use crate::finding::{Check, Diagnostic, Level, Safety};
 use crate::robots::crawlers::{Crawler, MAIN_SEARCH};
-use crate::robots::pattern::{self, Dialect};
+use crate::robots::pattern::Dialect;
 use crate::robots::{Key, Line, Robots};
 use crate::site::Site;
 use crate::site::pages::{Build, Needs, SitemapFault};
@@ -22,7 +22,7 @@ pub struct SitemapLine {
 pub fn sitemap_lines(robots: &Robots) -> Vec<SitemapLine> {
     let read = |line: &Line| {
         let value = robots.text(line.value.clone());
-        let url = Url::parse(&value).ok().filter(|_| pattern::is_absolute_url(&value))?;
+        let url = Url::parse(&value).ok().filter(|_| address::is_absolute_url(&value))?;
         Some(SitemapLine { place: robots.place(line.value.clone()), url })
     };
     robots
@@ -35,7 +35,7 @@ pub fn sitemap_lines(robots: &Robots) -> Vec<SitemapLine> {
 }
 
 /// A Sitemap value that is not one public URL.
-pub fn sitemap_invalid(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn sitemap_invalid(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     let value = cx.value_of(Key::Sitemap, line)?;
     // An application often writes the host that it was asked under, which is right in production too.
     let is_own = |url: &Url| {
@@ -43,16 +43,16 @@ pub fn sitemap_invalid(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
             cx.site.config.robots_url.clone().or_else(|| Url::parse(&cx.robots.file().name).ok());
         cx.site.config.is_live_host(url) || served_from.is_some_and(|server| address::same_host(&server, url))
     };
-    let has_second_url = value.split([' ', ',']).skip(1).any(pattern::is_absolute_url)
-        || pattern::split_url(&value).1.trim_start_matches('/').starts_with("http:");
+    let has_second_url = value.split([' ', ',']).skip(1).any(address::is_absolute_url)
+        || address::split_url(&value).1.trim_start_matches('/').starts_with("http:");
     let why = match Url::parse(&value) {
         _ if value.is_empty() => "it is empty",
-        _ if !pattern::is_absolute_url(&value) => {
+        _ if !address::is_absolute_url(&value) => {
             "it must be a full URL, starting with `https://` and the host name"
         }
         _ if has_second_url => "it holds a second URL",
         Ok(url) if is_private(&url) && !is_own(&url) => "its host is not on the public internet",
-        Ok(_) if pattern::split_url(&value).0 != Some("") => return None,
+        Ok(_) if address::split_url(&value).0 != Some("") => return None,
         _ => "it is malformed",
     };
     let message = format!("crawlers cannot follow {}: {why}", code(cx.text(&line.span())));
@@ -63,8 +63,8 @@ pub fn sitemap_invalid(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
 }
 
 /// A sitemap that the rules keep from Googlebot.
-pub fn sitemap_blocked(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
-    let value = cx.value_of(Key::Sitemap, line).filter(|value| pattern::is_absolute_url(value))?;
+pub fn sitemap_blocked(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
+    let value = cx.value_of(Key::Sitemap, line).filter(|value| address::is_absolute_url(value))?;
     let (config, crawler) = (cx.site.config, Crawler::named(MAIN_SEARCH[0]));
     let (policy, path) = (cx.robots.policy(&crawler), crawler.dialect().path(&value));
     let rule = policy.decide(&path).filter(|rule| rule.verdict.blocks())?;

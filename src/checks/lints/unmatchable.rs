@@ -1,14 +1,14 @@
 //! Rules that no URL can match.
 
-use super::{Context, is_whole_site, quoted_rules, sitemaps};
+use super::{LintContext, is_whole_site, quoted_rules, sitemaps};
+use crate::common::address;
 use crate::common::file::Edit;
 use crate::common::words::code;
 use crate::finding::{Check, Diagnostic};
 use crate::robots::Line;
-use crate::robots::pattern;
 
 /// A rule that starts wrongly or holds a raw space.
-pub fn rule_never_matches(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn rule_never_matches(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     let bytes = cx.bytes(&line.value);
     let is_rooted = matches!(bytes, [] | [b'/' | b'*', ..]);
     let has_space = memchr::memchr2(b' ', b'\t', bytes).is_some();
@@ -42,7 +42,7 @@ pub fn rule_never_matches(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
 /// The host and the rest of `https://example.com/a` or `shop.example.com/a`.
 fn split_host(value: &str) -> Option<(&str, &str)> {
     const SCRIPT_ENDINGS: [&str; 9] = ["php", "html", "htm", "asp", "aspx", "jsp", "cfm", "cgi", "js"];
-    if let (Some(host), path) = pattern::split_url(value) {
+    if let (Some(host), path) = address::split_url(value) {
         return Some((host, path));
     }
     let (host, path) = value.split_at(value.find('/').unwrap_or(value.len()));
@@ -58,7 +58,7 @@ fn split_host(value: &str) -> Option<(&str, &str)> {
 }
 
 /// The path alone would block that path on this site, so it is a fix only if the host is known to be this site.
-fn with_host(cx: &Context<'_>, line: &Line, finding: Diagnostic, host: &str, path: &str) -> Diagnostic {
+fn with_host(cx: &LintContext<'_>, line: &Line, finding: Diagnostic, host: &str, path: &str) -> Diagnostic {
     let elsewhere = format!("a rule for {} belongs in that host's own robots.txt", code(host));
     let Some(paths) = meant_paths(path) else { return finding.note(elsewhere) };
     let is_sitemap_host = || {

@@ -1,6 +1,6 @@
 //! What pages are likely to load, for a site of which no page was read.
 
-use super::Context;
+use super::LintContext;
 use crate::common::grouping;
 use crate::common::words::code;
 use crate::config::Expectations;
@@ -33,7 +33,7 @@ const ASSETS: [(&str, &[&str]); 20] = [
 ];
 
 /// Guesses at `assets-blocked` from the paths that sites tend to use.
-pub fn usual_assets_blocked(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub fn usual_assets_blocked(cx: &LintContext<'_>) -> Vec<Diagnostic> {
     let crawler = Crawler::named(MAIN_SEARCH[0]);
     if cx.is_closed_to(&crawler) {
         return Vec::new();

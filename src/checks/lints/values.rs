@@ -1,14 +1,14 @@
 //! Values that do not say what they seem to.
 
-use super::{Context, delay, is_whole_site, preferences};
+use super::{LintContext, delay, is_whole_site, preferences};
+use crate::common::address;
 use crate::common::file::Edit;
 use crate::common::words::code;
 use crate::finding::{Check, Diagnostic, Level, Safety};
-use crate::robots::pattern;
 use crate::robots::{Key, Line, StrayKind, stray_syntax_in_rule};
 
 /// A rule with a route's placeholder or a generator's debris in it.
-pub fn stray_syntax(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn stray_syntax(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     let path = str::from_utf8(cx.bytes(&line.value)).ok().filter(|_| line.key.is_rule())?;
     let stray = stray_syntax_in_rule(path)?;
     if regex_piece(path).is_some() {
@@ -55,7 +55,7 @@ fn regex_piece(value: &str) -> Option<String> {
 }
 
 /// A rule that is written as a regular expression.
-pub fn regex_syntax(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn regex_syntax(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     let value = line.key.is_rule().then(|| cx.text(&line.value))?;
     let piece = regex_piece(&value)?;
     let message = format!(
@@ -75,7 +75,7 @@ pub fn regex_syntax(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
 }
 
 /// A `#` straight after a path, which starts a comment.
-pub fn hash_in_path(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn hash_in_path(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     let end = line.value.end;
     if !line.key.is_rule() || line.value.is_empty() || cx.robots.bytes().get(end) != Some(&b'#') {
         return None;
@@ -103,7 +103,7 @@ pub fn hash_in_path(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
 }
 
 /// A Disallow that names a backup, a key or a token.
-pub fn sensitive_path(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn sensitive_path(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     const NAMES: [&str; 8] = [".env", ".git", ".svn", ".hg", ".htpasswd", ".ssh", ".aws", "id_rsa"];
     // Pages can be named so too.
     const HINTS: [&str; 4] = ["backup", "backups", "dump", "dumps"];
@@ -144,7 +144,7 @@ pub fn sensitive_path(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
 }
 
 /// An extension's value that is not in its form.
-pub fn invalid_value(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
+pub fn invalid_value(cx: &LintContext<'_>, line: &Line) -> Option<Diagnostic> {
     let value = cx.value_of(Key::Other, line)?;
     let form = match cx.text(&line.name).to_ascii_lowercase().as_str() {
         "crawl-delay" if delay::seconds(&value).is_none() => "a number of seconds, such as `10`",
@@ -156,5 +156,5 @@ pub fn invalid_value(cx: &Context<'_>, line: &Line) -> Option<Diagnostic> {
 }
 
 fn is_one_url(value: &str) -> bool {
-    pattern::is_absolute_url(value) && !value.contains([' ', '\t']) && url::Url::parse(value).is_ok()
+    address::is_absolute_url(value) && !value.contains([' ', '\t']) && url::Url::parse(value).is_ok()
 }

@@ -15,7 +15,7 @@ use crate::cli::io::Source;
 use crate::cli::settings::{Settings, quoted};
 use crate::cli::sites::{self, Presence, Target};
 use crate::common::words::{code, list};
-use crate::edit::accept::{Accepted, Request, accept};
+use crate::edit::accept::{AcceptRequest, Accepted, accept};
 use crate::edit::cures::Shown;
 use crate::report::{acceptance, safe};
 use crate::robots::{Directive, Provenance, Robots};
@@ -57,7 +57,7 @@ pub fn run(cx: &Context, args: &AcceptArgs, global: &Global) -> Result<String> {
         let changed = plans.iter().filter(|plan| plan.accepted.config.is_some());
         let taken = Vec::from_iter(changed.map(|plan| plan.writer.path.as_path()));
         let writer = ConfigWriter::new(cx, target, args.sites.config.as_deref(), &taken)?;
-        let request = Request {
+        let request = AcceptRequest {
             reason: args.reason.as_deref(),
             only: &only,
             prune: args.prune,

@@ -1,16 +1,16 @@
 //! `robotslint block`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
 
 use super::config_writer::ConfigWriter;
 use super::evidence::Sources;
-use super::outcome::Outcome;
+use super::exit::Exit;
 use super::tidy::{editable_path, replace};
 use crate::checks::Options;
-use crate::cli::args::SiteArgs;
+use crate::cli::args::BlockArgs;
 use crate::cli::context::Context;
 use crate::cli::settings::Settings;
 use crate::cli::sites::{self, Target};
@@ -24,38 +24,7 @@ use crate::report::{changes, safe};
 use crate::robots::Robots;
 use crate::site::{Baselines, Site};
 
-#[derive(Debug, clap::Args)]
-pub struct BlockArgs {
-    /// As under `must-block`: `/drafts/` is that folder, and `/admin` that page alone
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<String>,
-    /// A product token, `all:PURPOSE`, `list:FILE`, `*` or `all` [default: all]
-    #[arg(long = "crawler", value_name = "NAME", value_delimiter = ',')]
-    crawlers: Vec<String>,
-    /// Why, for the next reader
-    #[arg(long, value_name = "TEXT")]
-    reason: Option<String>,
-    /// Show the edit and its cost, and write nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Known pages, clicks or an access log, besides the site's `urls`, to show what it costs and saves
-    #[arg(long, value_name = "FILE")]
-    urls: Vec<PathBuf>,
-    /// Skip the sitemaps and pages that would have to be fetched
-    #[arg(long)]
-    offline: bool,
-    #[command(flatten)]
-    sites: SiteArgs,
-}
-
-impl BlockArgs {
-    /// The arguments that may be URLs.
-    pub fn named(&self) -> Vec<PathBuf> {
-        self.urls.clone()
-    }
-}
-
-pub fn run(cx: &Context, args: &BlockArgs, _: &crate::cli::args::Global) -> Result<Outcome> {
+pub fn run(cx: &Context, args: &BlockArgs) -> Result<Exit> {
     let mut settings = Settings::new(&[], &args.sites)?;
     (settings.is_offline, settings.skips_hosted) = (args.offline, true);
     let mut selection = sites::find(cx, &settings)?;
@@ -114,7 +83,7 @@ pub fn run(cx: &Context, args: &BlockArgs, _: &crate::cli::args::Global) -> Resu
         lines.extend(path.map(|_| format!("Edited {name}.")));
         lines.extend(blocked.config.map(|_| format!("Added the expectation to {}.", writer.path.display())));
     }
-    cx.console.print(account + &safe::lines(lines)).map(|()| Outcome::Clean)
+    cx.console.print(account + &safe::lines(lines)).map(|()| Exit::Clean)
 }
 
 /// The change and its cost, and what `check` will now find.

@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::evidence::Sources;
+use super::exit::Exit;
 use super::fixes;
 use super::judge::{Terms, judge};
-use super::outcome::Outcome;
 use super::publish::publish;
 use crate::checks::Options;
 use crate::cli::args::{CheckArgs, Global};
@@ -16,7 +16,7 @@ use crate::edit::cures::Shown;
 use crate::finding::Level;
 use crate::report::{Asides, Format, Job, Report};
 
-pub fn run(cx: &Context, args: &CheckArgs, global: &Global) -> Result<Outcome> {
+pub fn run(cx: &Context, args: &CheckArgs, global: &Global) -> Result<Exit> {
     let settings = Settings::new(&args.sources, &args.sites)?.with_baselines(&args.baselines, global)?;
     let report = report(cx, args, &if args.staged { settings.staged() } else { settings });
     // The hook runs on every commit, so with no site to check it prints only what it leaves to CI.
@@ -25,7 +25,7 @@ pub fn run(cx: &Context, args: &CheckArgs, global: &Global) -> Result<Outcome> {
         && matches!(args.output.format, Format::Text | Format::Concise)
         && args.output.reports.is_empty()
     {
-        return cx.console.print(report.remarks(cx.console.options)).map(|()| Outcome::Clean);
+        return cx.console.print(report.remarks(cx.console.options)).map(|()| Exit::Clean);
     }
     publish(cx, &args.output, report)
 }

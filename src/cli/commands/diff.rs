@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::outcome::Outcome;
+use super::exit::Exit;
 use super::{crawlers, known_urls};
 use crate::cli::args::{DiffArgs, DiffFormat};
 use crate::cli::context::Context;
@@ -21,7 +21,7 @@ use crate::site::traffic::{Request, UserAgents};
 use crate::site::{Evidence, Observer, Pair};
 use crate::{checks, gate};
 
-pub fn run(cx: &Context, args: &DiffArgs) -> Result<Outcome> {
+pub fn run(cx: &Context, args: &DiffArgs) -> Result<Exit> {
     let (mut old, new_source) = (Source::parse(&args.old)?, Source::parse(&args.new)?);
     let new = cx.load_and_warn(&new_source)?;
     if let Source::Git { path: path @ None, .. } = &mut old {
@@ -67,7 +67,7 @@ pub fn run(cx: &Context, args: &DiffArgs) -> Result<Outcome> {
         ensure!(has_changes, undecided.message);
         cx.console.warn(&undecided.message);
     }
-    Ok(Outcome::failing_if(has_changes))
+    Ok(Exit::failing_if(has_changes))
 }
 
 /// The site's `urls`. The diff holds without them, so what cannot be found is only a warning.

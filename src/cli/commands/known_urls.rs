@@ -10,8 +10,8 @@ use crate::cli::context::Context;
 use crate::cli::io::Workspace;
 use crate::cli::readers::{self, Origin, PageReading, ReadSummary, Reader, TrafficReading, Visit};
 use crate::cli::sites::ConfigFile;
+use crate::common::address;
 use crate::common::words::count;
-use crate::robots::pattern;
 use crate::site::pages::Pages;
 
 /// What `--urls` names.
@@ -37,7 +37,7 @@ fn expand(
     text: &str,
     resolve: fn(&Workspace, &Path) -> Result<PathBuf>,
 ) -> Result<Vec<Origin>> {
-    if pattern::is_absolute_url(text) {
+    if address::is_absolute_url(text) {
         return Ok(vec![Origin::Url(Url::parse(text).context("the URL of a sitemap is malformed")?)]);
     }
     let (files, pick) = split_pick(base, text);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::outcome::Outcome;
+use super::exit::Exit;
 use crate::cli::args::{OutputArgs, ReportFile};
 use crate::cli::console::Mistakes;
 use crate::cli::context::Context;
@@ -12,9 +12,9 @@ use crate::report::Checked;
 use crate::report::{Format, Job, Report, TextOptions};
 
 /// Mistakes in an expectations file stay an error, but they reach the machine formats too.
-pub fn publish(cx: &Context, args: &OutputArgs, report: Result<Report>) -> Result<Outcome> {
+pub fn publish(cx: &Context, args: &OutputArgs, report: Result<Report>) -> Result<Exit> {
     let error = match report {
-        Ok(report) => return write(cx, args, &report).map(|()| Outcome::failing_if(report.fails())),
+        Ok(report) => return write(cx, args, &report).map(|()| Exit::failing_if(report.fails())),
         Err(error) => error,
     };
     if let Some(Mistakes(mistakes)) = error.downcast_ref() {

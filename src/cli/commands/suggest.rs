@@ -1,13 +1,11 @@
 //! `robotslint suggest`.
 
-use std::path::PathBuf;
-
 use anyhow::{Result, bail, ensure};
 
 use super::evidence::Sources;
+use super::exit::Exit;
 use super::judge;
-use super::outcome::Outcome;
-use crate::cli::args::{PlainFormat, SiteArgs};
+use crate::cli::args::{PlainFormat, SuggestArgs};
 use crate::cli::context::Context;
 use crate::cli::settings::Settings;
 use crate::cli::sites;
@@ -15,33 +13,7 @@ use crate::edit::block::{BlockRequest, block};
 use crate::report::suggestions::{self, Advice};
 use crate::site::load::CrawlerLoad;
 
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  robotslint suggest --urls access.log --urls sitemap.xml")]
-pub struct SuggestArgs {
-    /// An access log, or known pages and clicks, besides the site's `urls`
-    #[arg(long, value_name = "FILE")]
-    urls: Vec<PathBuf>,
-    /// Follow the links of a served site from this URL, in place of `crawl`
-    #[arg(long, value_name = "URL")]
-    crawl: Option<PathBuf>,
-    /// Fetch nothing
-    #[arg(long)]
-    offline: bool,
-    /// How to print the suggestions
-    #[arg(long, default_value = "text")]
-    format: PlainFormat,
-    #[command(flatten)]
-    sites: SiteArgs,
-}
-
-impl SuggestArgs {
-    /// The arguments that may be URLs.
-    pub fn named(&self) -> Vec<PathBuf> {
-        [&self.urls, self.crawl.as_slice()].concat()
-    }
-}
-
-pub fn run(cx: &Context, args: &SuggestArgs) -> Result<Outcome> {
+pub fn run(cx: &Context, args: &SuggestArgs) -> Result<Exit> {
     let mut settings = Settings::new(&[], &args.sites)?;
     settings.is_offline = args.offline;
     let mut selection = sites::find(cx, &settings)?;
@@ -97,5 +69,5 @@ pub fn run(cx: &Context, args: &SuggestArgs) -> Result<Outcome> {
         PlainFormat::Json => suggestions::json(&advice),
         PlainFormat::Text | PlainFormat::Concise => suggestions::text(&advice, cx.console.options),
     })?;
-    Ok(Outcome::Clean)
+    Ok(Exit::Clean)
 }

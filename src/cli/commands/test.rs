@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::crawlers;
-use super::outcome::Outcome;
+use super::exit::Exit;
 use super::test_stream::list;
 use crate::cli::args::{PlainFormat, TestArgs};
 use crate::cli::context::Context;
@@ -17,7 +17,7 @@ use crate::robots::crawlers::{Crawler, MAIN_SEARCH};
 /// More verdicts than this get one line each.
 const MOST_EXPLAINED: usize = 10;
 
-pub fn run(cx: &Context, args: &TestArgs) -> Result<Outcome> {
+pub fn run(cx: &Context, args: &TestArgs) -> Result<Exit> {
     for path in &args.paths {
         ensure!(
             readers::is_url(path),
@@ -36,7 +36,7 @@ pub fn run(cx: &Context, args: &TestArgs) -> Result<Outcome> {
     } else {
         list(cx, args, &robots, &crawlers)?
     };
-    Ok(Outcome::failing_if(blocked > 0))
+    Ok(Exit::failing_if(blocked > 0))
 }
 
 fn explain(cx: &Context, args: &TestArgs, robots: &Robots, crawlers: &[Crawler]) -> Result<usize> {

@@ -83,7 +83,7 @@ pub fn list(cx: &Context, args: &TestArgs, robots: &Robots, crawlers: &[Crawler]
 
 /// Hands URLs to the workers in batches, and their answers to the output.
 struct Queue<'a> {
-    pipeline: Pipeline<Batch, Vec<Answer>>,
+    pipeline: Pipeline<Batch, Vec<BatchVerdicts>>,
     batch: Batch,
     /// The size of one crawler's rows at which a batch goes.
     full: usize,
@@ -133,7 +133,7 @@ struct Batch {
 }
 
 /// One crawler's verdicts on a batch.
-struct Answer {
+struct BatchVerdicts {
     rows: Vec<u8>,
     asked: usize,
     blocked: usize,
@@ -144,9 +144,12 @@ impl Batch {
         self.text.len() + self.ends.len() * ROW
     }
 
-    fn answer(&self, policy: &Policy, rows: &mut Rows<'_>) -> Answer {
-        let mut answer =
-            Answer { rows: Vec::with_capacity(self.size_of_rows()), asked: self.ends.len(), blocked: 0 };
+    fn answer(&self, policy: &Policy, rows: &mut Rows<'_>) -> BatchVerdicts {
+        let mut answer = BatchVerdicts {
+            rows: Vec::with_capacity(self.size_of_rows()),
+            asked: self.ends.len(),
+            blocked: 0,
+        };
         let mut start = 0;
         for (position, &end) in self.ends.iter().enumerate() {
             let url = &self.text[std::mem::replace(&mut start, end)..end];
@@ -169,9 +172,9 @@ struct Output {
 }
 
 impl Output {
-    fn take(&mut self, answers: Vec<Answer>) -> Result<()> {
+    fn take(&mut self, answers: Vec<BatchVerdicts>) -> Result<()> {
         self.spools.resize_with(answers.len().saturating_sub(1), || SpooledTempFile::new(PIECE));
-        for (at, Answer { rows, asked, blocked }) in answers.into_iter().enumerate() {
+        for (at, BatchVerdicts { rows, asked, blocked }) in answers.into_iter().enumerate() {
             (self.asked, self.blocked) = (self.asked + asked, self.blocked + blocked);
             match (at.checked_sub(1), self.opening.take()) {
                 (Some(spool), _) => {

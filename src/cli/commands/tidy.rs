@@ -1,11 +1,11 @@
 //! `robotslint tidy`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::outcome::Outcome;
-use crate::cli::args::SiteArgs;
+use super::exit::Exit;
+use crate::cli::args::TidyArgs;
 use crate::cli::context::Context;
 use crate::cli::io::{Git, SIZE_LIMIT};
 use crate::cli::settings::Settings;
@@ -15,26 +15,7 @@ use crate::common::words::{count, number};
 use crate::edit::tidy::tidy;
 use crate::report::safe;
 
-#[derive(Debug, clap::Args)]
-pub struct TidyArgs {
-    /// A robots.txt [default: each one found]
-    #[arg(value_name = "FILE")]
-    files: Vec<PathBuf>,
-    /// Write nothing, and exit with 1 if a file would change
-    #[arg(long)]
-    check: bool,
-    #[command(flatten)]
-    sites: SiteArgs,
-}
-
-impl TidyArgs {
-    /// The arguments that may be URLs.
-    pub fn named(&self) -> Vec<PathBuf> {
-        Vec::new()
-    }
-}
-
-pub fn run(cx: &Context, args: &TidyArgs) -> Result<Outcome> {
+pub fn run(cx: &Context, args: &TidyArgs) -> Result<Exit> {
     let mut selection = sites::find_in(cx, &Settings::new(&args.files, &args.sites)?, Tree::WorkingCopy)?;
     selection.drop_unchanged();
     selection.ensure_any()?;
@@ -69,7 +50,7 @@ pub fn run(cx: &Context, args: &TidyArgs) -> Result<Outcome> {
             }
         }]))?;
     }
-    Ok(Outcome::failing_if(would_change))
+    Ok(Exit::failing_if(would_change))
 }
 
 /// `None` for a file that is hosted, or that the next build would write anew.

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use foldhash::HashMap;
 use url::Url;
 
-use super::outcome::Outcome;
+use super::exit::Exit;
 use super::publish::publish;
 use super::{judge, visit};
 use crate::checks::Options;
@@ -31,7 +31,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 /// How many sites have their pages in memory at once.
 const BATCH: usize = 8;
 
-pub fn run(cx: &Context, args: &VerifyArgs) -> Result<Outcome> {
+pub fn run(cx: &Context, args: &VerifyArgs) -> Result<Exit> {
     publish(cx, &args.output, poll(cx, args))
 }
 

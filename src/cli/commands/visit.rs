@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use url::Url;
 
 use crate::checks::lints::{SitemapLine, sitemap_lines};
-use crate::checks::visit::{Refusal, UnservedSitemap, Visit};
+use crate::checks::visit::{RefusedVisit, UnservedSitemap, Visit};
 use crate::cli::io::{FetchError, FetchOptions, Fetched, Follow, Http, Reach, shown, side_by_side};
 use crate::cli::readers::{self, Origin, SITEMAP_LIMIT};
 use crate::common::address::{is_among, path_of, with_path};
@@ -125,7 +125,7 @@ impl Visitor<'_> {
         for crawler in &self.plan.crawlers {
             let user_agent = format!("Mozilla/5.0 (compatible; {crawler}/1.0)");
             if let Some(failure) = self.get(home, Some(&user_agent)).err().filter(is_refusal) {
-                self.visit.refusals.push(Refusal { crawler: crawler.clone(), why: failure.to_string() });
+                self.visit.refusals.push(RefusedVisit { crawler: crawler.clone(), why: failure.to_string() });
             }
         }
     }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, bail};
 use url::Url;
 
-use crate::robots::{pattern, robots_url};
+use crate::common::address;
+use crate::robots::robots_url;
 
 /// A robots.txt named on the command line.
 #[derive(Clone, Debug)]
@@ -30,7 +31,7 @@ impl Source {
     pub fn parse(argument: &std::path::Path) -> Result<Self> {
         Ok(match argument.to_str() {
             Some("-") => Self::Stdin,
-            Some(text) if pattern::is_absolute_url(text) => {
+            Some(text) if address::is_absolute_url(text) => {
                 Self::Url(robots_url(text).map_err(|why| anyhow!(why))?)
             }
             Some(text) if let Some(rest) = text.strip_prefix("git:") => {

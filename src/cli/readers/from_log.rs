@@ -4,16 +4,7 @@ use anyhow::Result;
 
 use super::log::RequestFilter;
 use super::{Sink, UrlFacts};
-use crate::site::traffic::{Request, UserAgents};
-
-/// Asks for clicks and requests, besides URLs.
-pub struct TrafficReading<'a> {
-    /// Otherwise no number in an export is read, so none can be ambiguous.
-    pub counts_clicks: bool,
-    pub agents: &'a UserAgents<'a>,
-    /// Gets all that a log holds, its visits from search too.
-    pub visit: &'a mut dyn FnMut(&Request<'_>),
-}
+use crate::site::traffic::UserAgents;
 
 /// `feed` gives the log's records to a filter.
 pub fn read(sink: &mut Sink<'_>, feed: impl FnOnce(&mut RequestFilter<'_>) -> Result<()>) -> Result<()> {

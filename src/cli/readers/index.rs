@@ -8,8 +8,8 @@ use url::Url;
 
 use super::Origin;
 use crate::cli::io::Workspace;
+use crate::common::address;
 use crate::common::words::code;
-use crate::robots::pattern;
 
 struct Child {
     url: Url,
@@ -25,7 +25,7 @@ struct LocalFile {
 pub fn locate(workspace: &Workspace, index: &Origin, listed: &[String]) -> Result<Vec<Origin>> {
     let (mut seen, mut children) = (HashSet::default(), Vec::new());
     for text in listed.iter().filter(|&text| seen.insert(text)) {
-        let url = Url::parse(text).ok().filter(|_| pattern::is_absolute_url(text));
+        let url = Url::parse(text).ok().filter(|_| address::is_absolute_url(text));
         let url = url.with_context(|| format!("{} is no full URL", code(text)))?;
         children.push(Child { file: beside(workspace, index, &url), url });
     }

@@ -25,11 +25,11 @@ use anyhow::{Context, Result, bail, ensure};
 use url::Url;
 
 pub use folder::has_few_files;
-pub use from_log::TrafficReading;
+
 pub use glob::expand_glob;
 pub use origin::Origin;
 pub use page::{PAGE_LIMIT, page_text, served_documents};
-pub use sink::{Sink, is_url};
+pub use sink::{Sink, TrafficReading, is_url};
 
 use crate::cli::io::{Fetched, Http, Reach, Workspace, shown};
 pub use crate::site::UrlFacts;

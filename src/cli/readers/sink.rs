@@ -3,11 +3,21 @@
 use std::fmt::Display;
 use std::time::{Duration, Instant};
 
-use super::{Origin, PageReading, ReadSummary, TrafficReading, UrlFacts, Visit};
+use super::{Origin, PageReading, ReadSummary, UrlFacts, Visit};
+use crate::common::address;
 use crate::common::words::code;
 use crate::robots::pattern;
 use crate::site::pages::{Document, UrlKind};
-use crate::site::traffic::holds_address;
+use crate::site::traffic::{Request, UserAgents, holds_address};
+
+/// Asks for clicks and requests, besides URLs.
+pub struct TrafficReading<'a> {
+    /// Otherwise no number in an export is read, so none can be ambiguous.
+    pub counts_clicks: bool,
+    pub agents: &'a UserAgents<'a>,
+    /// Gets all that a log holds, its visits from search too.
+    pub visit: &'a mut dyn FnMut(&Request<'_>),
+}
 
 /// Quicker work shows no progress.
 const QUIET_TIME: Duration = Duration::from_millis(500);
@@ -144,7 +154,7 @@ impl<'a> Sink<'a> {
 }
 
 pub fn is_url(text: &str) -> bool {
-    text.starts_with('/') || pattern::is_absolute_url(text)
+    text.starts_with('/') || address::is_absolute_url(text)
 }
 
 /// A space may be part of a URL, but not a tab, a line end or a space before another URL.

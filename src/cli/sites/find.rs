@@ -8,7 +8,7 @@ use foldhash::HashSet;
 
 use super::commit::CommitName;
 use super::config_file::ConfigFile;
-use super::index::{Impact, Index};
+use super::index::{CommitEffect, Index};
 use super::listing::Listing;
 use super::lookup::Lookup;
 use super::selection::Selection;
@@ -226,17 +226,17 @@ impl Finder<'_> {
     /// A site whose file is `path`, if the tree holds that. Of the index, only what the commit changes counts.
     fn listed(&mut self, path: Option<&Path>, config_file: Arc<ConfigFile>, role: Role) -> Result<()> {
         let index = self.found.tree.index();
-        let impact = index.map_or(Impact::Certain, |index| index.impact(&config_file, path));
-        if impact == Impact::None {
+        let impact = index.map_or(CommitEffect::Certain, |index| index.impact(&config_file, path));
+        if impact == CommitEffect::None {
             return Ok(());
         }
         let file = path.map(|path| self.found.tree.read(self.cx, path)).transpose()?.flatten();
         let path = path.unwrap_or(Path::new(""));
         let Some(file) = file else { return self.absent(path, config_file, impact) };
-        if let Some(index) = index.filter(|_| impact == Impact::Certain) {
+        if let Some(index) = index.filter(|_| impact == CommitEffect::Certain) {
             self.found.remarks.extend(index.caveats(&config_file, path));
         }
-        let role = if impact == Impact::Certain { role } else { Role::IfChanged };
+        let role = if impact == CommitEffect::Certain { role } else { Role::IfChanged };
         if let Some(template) = repository::skipped_template(&file).filter(|_| config_file.path.is_none()) {
             self.found.generators.push(file.name.clone());
             // Beside an expectations file, it is the template's output that is checked.
@@ -249,7 +249,7 @@ impl Finder<'_> {
     }
 
     /// A site whose file git does not hold. `path` is empty for a hosted one with no snapshot.
-    fn absent(&mut self, path: &Path, config_file: Arc<ConfigFile>, impact: Impact) -> Result<()> {
+    fn absent(&mut self, path: &Path, config_file: Arc<ConfigFile>, impact: CommitEffect) -> Result<()> {
         let config = config_file.config.clone();
         if let Tree::Commit(_) = self.found.tree {
             self.found
@@ -257,7 +257,7 @@ impl Finder<'_> {
                 .push(Target { presence: Presence::Unread, ..Target::deleted(config_file, path) });
         } else if !path.is_empty() && self.base_holds(path)? {
             self.found.sites.push(Target::deleted(config_file, path));
-        } else if impact == Impact::Certain && config.file.is_some() {
+        } else if impact == CommitEffect::Certain && config.file.is_some() {
             let name = config.committed_path().unwrap_or(config.robots_path());
             self.found.remarks.push(format!("git does not hold {name}, so it is left to CI"));
         }

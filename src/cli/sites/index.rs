@@ -13,8 +13,8 @@ use super::listing::Listing;
 use crate::cli::context::Context;
 use crate::cli::io::{Revision, Staged, Workspace, tidy};
 use crate::cli::settings::Settings;
+use crate::common::address::is_absolute_url;
 use crate::common::file::File;
-use crate::robots::pattern::is_absolute_url;
 
 pub struct Index {
     workspace: Workspace,
@@ -31,7 +31,7 @@ pub struct Index {
 
 /// What the commit does to a site.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Impact {
+pub enum CommitEffect {
     None,
     /// A link may lead to a changed file.
     Possible,
@@ -105,7 +105,7 @@ impl Index {
     }
 
     /// `robots` is the site's committed file, if it has one.
-    pub fn impact(&self, config_file: &ConfigFile, robots: Option<&Path>) -> Impact {
+    pub fn impact(&self, config_file: &ConfigFile, robots: Option<&Path>) -> CommitEffect {
         let own: Vec<&Path> = config_file.path.as_deref().into_iter().chain(robots).collect();
         let lists = config_file.config.urls.iter().filter(|listed| !is_absolute_url(&listed.value));
         let names = config_file.config.lists.keys().map(|list| config_file.folder().join(list));
@@ -115,13 +115,13 @@ impl Index {
             self.staged.has_indirect_change || self.blob(path).is_none() && !self.staged.changed.is_empty()
         };
         if !own.iter().any(|path| self.workspace.is_within(path, &self.scope)) {
-            Impact::None
+            CommitEffect::None
         } else if own.iter().any(|path| self.changes(path)) || lists.any(|path| self.changes(&path)) {
-            Impact::Certain
+            CommitEffect::Certain
         } else if own.iter().any(may_be_linked) {
-            Impact::Possible
+            CommitEffect::Possible
         } else {
-            Impact::None
+            CommitEffect::None
         }
     }
 

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{MOST_ERRORS, Reader, decoded, items};
+use crate::common::address;
 use crate::common::file::Span;
 use crate::common::words::{self, code};
 use crate::config::selector::LIST;
-use crate::config::yaml::{Node, Value};
+use crate::config::yaml::{Node, YamlValue};
 use crate::config::{
     Config, CrawlerSet, Entry, Located, Mistake, NameList, SameAsEntry, Selector, SignalEntry, keys,
 };
@@ -16,7 +17,6 @@ use crate::finding::{Check, Diagnostic};
 use crate::preferences::{self, Label};
 use crate::robots::Verdict;
 use crate::robots::crawlers::Crawler;
-use crate::robots::pattern;
 
 /// Braces multiply an entry, so the size of the file does not bound these.
 const MOST_PATTERNS: usize = 2_000_000;
@@ -49,12 +49,13 @@ impl Reader<'_> {
         let item_start = node.pairs().first().map_or(node.span.start, |(key, _)| key.span.start);
         let set = self.crawler_set(crawlers);
         let except = self.except_list(except);
-        let reason = reason.filter(|node| node.value != Value::Null);
+        let reason = reason.filter(|node| node.value != YamlValue::Null);
         let reason: Option<Arc<str>> = reason.and_then(|node| self.text(node)).map(|text| text.value.into());
         if let Some(Located { value: model, span }) = same_as.and_then(|node| self.model(node)) {
             self.config.same_as.push(SameAsEntry { model, span, set, except, reason: reason.clone() });
         }
-        if let Some(list) = signals.filter(|node| !matches!(node.value, Value::Map(_) | Value::Null)) {
+        if let Some(list) = signals.filter(|node| !matches!(node.value, YamlValue::Map(_) | YamlValue::Null))
+        {
             self.error(
                 &list.span,
                 "expected `label: value` pairs",
@@ -248,7 +249,7 @@ fn share_a_selector(config: &Config, one: &Entry, other: &Entry) -> bool {
 
 fn contradiction(config: &Config, allow: &Entry, block: &Entry) -> Diagnostic {
     let help = if allow.text.ends_with('/') {
-        let page = format!("{}$", pattern::split_url(&allow.text).1);
+        let page = format!("{}$", address::split_url(&allow.text).1);
         format!("remove one, or write {} to open that page alone", code(page))
     } else {
         "remove one, or name the crawlers of the exception more narrowly".into()

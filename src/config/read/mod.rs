@@ -8,15 +8,15 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::keys::{self, Key};
-use super::yaml::{self, Node, Value};
+use super::keys::{self, KeySpec};
+use super::yaml::{self, Node, YamlValue};
 use super::{Config, CrawlStart, Ignore, ListReader, Located, Mistake, Selector};
+use crate::common::address;
 use crate::common::file::{File, Place, Span};
 use crate::common::words::{self, code};
 use crate::common::yaml::List;
 use crate::finding::{Check, CheckFlag, Diagnostic, Level};
 use crate::robots::Directive;
-use crate::robots::pattern;
 use crate::robots::robots_url;
 
 const MOST_ERRORS: usize = 50;
@@ -75,13 +75,13 @@ impl Reader<'_> {
     fn fields<'n, const N: usize>(
         &mut self,
         node: &'n Node,
-        keys: &[Key; N],
+        keys: &[KeySpec; N],
     ) -> Option<[Option<&'n Node>; N]> {
         let keys = keys.each_ref().map(|key| key.name);
         let known = || format!("the keys here are {}", words::list(&keys.map(code), N));
-        let Value::Map(pairs) = &node.value else {
+        let YamlValue::Map(pairs) = &node.value else {
             let help = match &node.value {
-                Value::Text(text) if text.contains('\u{A0}') => yaml::NO_BREAK_HELP.into(),
+                YamlValue::Text(text) if text.contains('\u{A0}') => yaml::NO_BREAK_HELP.into(),
                 _ => known(),
             };
             self.error(&node.span, "expected `key: value` pairs", help);
@@ -114,13 +114,15 @@ impl Reader<'_> {
 
     fn text(&mut self, node: &Node) -> Option<Located<String>> {
         let (message, help) = match &node.value {
-            Value::Text(text) if !text.trim().is_empty() => {
+            YamlValue::Text(text) if !text.trim().is_empty() => {
                 return Some(Located { value: text.trim().to_owned(), span: node.span.clone() });
             }
-            Value::Map(_) => {
+            YamlValue::Map(_) => {
                 ("YAML reads this as a map, not as text", "quote it, or drop the space after the colon")
             }
-            Value::List(_) => ("expected one value, not a list", "if the brackets are part of it, quote it"),
+            YamlValue::List(_) => {
+                ("expected one value, not a list", "if the brackets are part of it, quote it")
+            }
             _ => ("this value is empty", "fill it in or remove it"),
         };
         self.error(&node.span, message, help);
@@ -132,7 +134,7 @@ impl Reader<'_> {
     }
 
     fn root(&mut self, root: &Node) {
-        if matches!(root.value, Value::Null) {
+        if matches!(root.value, YamlValue::Null) {
             return self.error(
                 &root.span,
                 "this file holds no settings",
@@ -146,7 +148,7 @@ impl Reader<'_> {
         };
         self.config.robots = robots.and_then(|node| self.text(node));
         if let Some(robots) =
-            self.config.robots.clone().filter(|robots| pattern::is_absolute_url(&robots.value))
+            self.config.robots.clone().filter(|robots| address::is_absolute_url(&robots.value))
         {
             self.config.robots_url = self.url(&robots);
         }
@@ -176,7 +178,7 @@ impl Reader<'_> {
 
     fn crawl(&mut self, node: &Node) -> Option<Located<CrawlStart>> {
         const HELP: &str = "write, for example, `crawl: {from: \"http://localhost:3000\", limit: 2000}`";
-        let [from, limit] = if let Value::Map(_) = node.value {
+        let [from, limit] = if let YamlValue::Map(_) = node.value {
             self.fields(node, &keys::CRAWL)?
         } else {
             [Some(node), None]
@@ -184,7 +186,7 @@ impl Reader<'_> {
         let from =
             self.checked(&node.span, from.ok_or_else(|| Mistake::new("this crawl has no `from`", HELP)))?;
         let Located { value: text, span } = self.text(from)?;
-        let url = url::Url::parse(&text).ok().filter(|_| pattern::is_absolute_url(&text));
+        let url = url::Url::parse(&text).ok().filter(|_| address::is_absolute_url(&text));
         let from =
             self.checked(&span, url.ok_or_else(|| Mistake::new("a crawl starts at a full URL", HELP)))?;
         let requests = limit.map_or(Some(CrawlStart::USUAL_LIMIT), |node| self.count(node))?;
@@ -222,7 +224,7 @@ impl Reader<'_> {
     }
 
     fn levels(&mut self, node: &Node) {
-        let Value::Map(pairs) = &node.value else {
+        let YamlValue::Map(pairs) = &node.value else {
             return self.error(
                 &node.span,
                 "expected `check: level` pairs",

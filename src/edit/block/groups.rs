@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::audience::{Audience, Territory, empty_rule, names_only};
 use crate::common::{file, grouping};
-use crate::edit::rewriting::directives::{Role, groups_read};
+use crate::edit::rewriting::directives::{LineRole, groups_read};
 use crate::edit::rewriting::working_copy::{Patch, is_blank};
 use crate::robots::crawlers::Crawler;
 use crate::robots::pattern::Dialect;
@@ -56,7 +56,8 @@ pub fn separate(
             continue;
         }
         let lines = left.into_iter().flatten().filter(|_| start == Start::Copy);
-        let lines = lines.filter(|line| matches!(Role::of(robots, line), Role::Rule | Role::Setting));
+        let lines =
+            lines.filter(|line| matches!(LineRole::of(robots, line), LineRole::Rule | LineRole::Setting));
         let body = lines.map(|line| &robots.bytes()[line.span()]).collect();
         newcomers.push(Newcomer { token, body });
     }
@@ -127,7 +128,7 @@ fn end_of_banned_agents(territory: &Territory<'_>, audience: &Audience) -> Optio
     reading.groups.iter().rev().find_map(|group| {
         let (agents, body) =
             reading.lines[group.lines.clone()].split_at(group.first_rule? - group.lines.start);
-        let mut body = body.iter().filter(|line| Role::of(robots, line) != Role::FileWide);
+        let mut body = body.iter().filter(|line| LineRole::of(robots, line) != LineRole::FileWide);
         let is_ban = body.all(|line| line.key == Key::Disallow && robots.text(line.value.clone()) == "/");
         let is_plain = agents.iter().all(|line| {
             line.key == Key::UserAgent && is_named(line) && robots.text(line.value.clone()) != "*"
@@ -140,7 +141,7 @@ fn end_of_banned_agents(territory: &Territory<'_>, audience: &Audience) -> Optio
 /// Puts `lines`, which start with a blank one, below the paragraph in which the last group ends.
 fn append(patch: &mut Patch, robots: &Robots, lines: Vec<Vec<u8>>) {
     let (file, reading) = (robots.file(), robots.reading(Dialect::Rfc9309));
-    let last = reading.lines.iter().rfind(|line| Role::of(robots, line) != Role::FileWide);
+    let last = reading.lines.iter().rfind(|line| LineRole::of(robots, line) != LineRole::FileWide);
     if let Some(last) = last
         && reading.groups.last().is_some_and(|group| group.first_rule.is_none())
     {

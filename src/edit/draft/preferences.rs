@@ -7,7 +7,7 @@ use crate::preferences::{self, Label, Value};
 use crate::robots::crawlers::{Crawler, CrawlerList, STAR};
 use crate::site::Site;
 
-type Values = Vec<(Label, Value)>;
+type LabelValues = Vec<(Label, Value)>;
 
 /// One item for all crawlers if that holds, and one for each set of crawlers that is told something else.
 pub fn items(site: &Site<'_>) -> String {
@@ -15,7 +15,7 @@ pub fn items(site: &Site<'_>) -> String {
     if !preferences::has_any(robots) {
         return String::new();
     }
-    let item = |crawlers: &[String], values: &Values| {
+    let item = |crawlers: &[String], values: &LabelValues| {
         let item = config::signals_item(crawlers, values).block("  ");
         (!values.is_empty() && holds(robots, &item)).then_some(item)
     };
@@ -48,7 +48,7 @@ pub fn items(site: &Site<'_>) -> String {
 }
 
 /// A value with exceptions would fail, and one that cannot be decided might.
-fn site_wide(site: &Site<'_>, crawler: &Crawler) -> Values {
+fn site_wide(site: &Site<'_>, crawler: &Crawler) -> LabelValues {
     let values = preferences::site_wide(&site.robots, crawler, &site.prover).unwrap_or_default();
     let uniform = values.into_iter().filter(|value| !value.has_exceptions);
     uniform.map(|value| (value.statement.label, value.statement.value)).collect()

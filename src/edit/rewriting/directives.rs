@@ -9,7 +9,7 @@ const FILE_WIDE: [&str; 3] = ["host", "clean-param", "license"];
 
 /// What a line is to the most lenient reader.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum LineRole {
     Agent,
     Rule,
     /// Speaks to the crawlers of its group, as Crawl-delay and Content-Signal do.
@@ -18,7 +18,7 @@ pub enum Role {
     Noise,
 }
 
-impl Role {
+impl LineRole {
     pub fn of(robots: &Robots, line: &Line) -> Self {
         let bytes = robots.bytes();
         let key = match line.key {

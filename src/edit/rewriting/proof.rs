@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::directives::{Role, groups_read};
+use super::directives::{LineRole, groups_read};
 use super::refusal::Refusal;
 use super::urls::Demand;
 use crate::common::grouping;
@@ -76,8 +76,9 @@ pub fn nothing_else_moved<'a>(
 
 /// The lines that speak to `crawler` and state no verdict or preference.
 fn settings(robots: &Robots, crawler: &Crawler) -> BTreeSet<String> {
-    let is_setting =
-        |line: &&Line| Role::of(robots, line) == Role::Setting && Spelling::of(robots, line).is_none();
+    let is_setting = |line: &&Line| {
+        LineRole::of(robots, line) == LineRole::Setting && Spelling::of(robots, line).is_none()
+    };
     let spell = |line: &Line| {
         format!("{}: {}", robots.text(line.name.clone()).to_lowercase(), robots.text(line.value.clone()))
     };

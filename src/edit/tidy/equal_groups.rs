@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use crate::common::file::{self, File, Span};
 use crate::common::grouping;
-use crate::edit::rewriting::directives::Role;
+use crate::edit::rewriting::directives::LineRole;
 use crate::edit::rewriting::working_copy::{Patch, comment_on, is_blank};
 use crate::robots::pattern::Dialect;
 use crate::robots::{Group, Key, Line, Robots};
@@ -66,7 +66,7 @@ impl<'a> PlainGroup<'a> {
         };
         let own = extent(Dialect::Rfc9309)?;
         let agents = lines.iter().take_while(|line| line.key == Key::UserAgent).count();
-        let end = lines.iter().rposition(|line| Role::of(robots, line) != Role::FileWide)?;
+        let end = lines.iter().rposition(|line| LineRole::of(robots, line) != LineRole::FileWide)?;
         let is_plain = Dialect::ALL.into_iter().all(|dialect| extent(dialect) == Some(own));
         (is_plain && !robots.is_in_section(&lines[0].span())).then(|| Self {
             robots,
@@ -85,7 +85,7 @@ impl<'a> PlainGroup<'a> {
         for line in self.body {
             if line.key.is_rule() {
                 content.rules.insert((line.key == Key::Allow, &bytes[line.value.clone()]));
-            } else if Role::of(self.robots, line) != Role::FileWide {
+            } else if LineRole::of(self.robots, line) != LineRole::FileWide {
                 content.others.push(&bytes[line.span()]);
             }
         }
@@ -98,7 +98,7 @@ impl<'a> PlainGroup<'a> {
         let end = file.line_at(self.body[self.body.len() - 1].name.start).end;
         file::lines(&file.bytes[..end], file.whole_line_at(self.last_agent()).end).filter(move |span| {
             Line::read(&file.bytes, span.clone(), Dialect::Rfc9309)
-                .is_none_or(|line| Role::of(robots, &line) != Role::FileWide)
+                .is_none_or(|line| LineRole::of(robots, &line) != LineRole::FileWide)
         })
     }
 

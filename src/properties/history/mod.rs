@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::seeded;
 use crate::Robots;
 use crate::checks::Options;
-use crate::edit::accept::{Request, accept};
+use crate::edit::accept::{AcceptRequest, accept};
 use crate::edit::cures::Shown;
 use crate::finding::{Check, Diagnostic, Level};
 use crate::pipeline;
@@ -121,7 +121,7 @@ fn stops(file: &File, config: &Value, baselines: &Baselines) -> Vec<Diagnostic> 
 }
 
 fn run_accept(file: &File, config: &mut Value, baselines: &Baselines, reason: &str) {
-    let request = Request { reason: Some(reason), ..Request::default() };
+    let request = AcceptRequest { reason: Some(reason), ..AcceptRequest::default() };
     let accepted = accept(
         &super::config(&config.to_string()).unwrap(),
         &robots(file),

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::Dialect;
+use crate::common::address::split_url;
 
 /// As `Iterator::all`, but a block at a time. `test` must be free of branches, so that it vectorises.
 #[inline]
@@ -92,32 +93,6 @@ impl Dialect {
 fn escaped_byte(text: &[u8]) -> Option<u8> {
     let [b'%', high, low, ..] = text else { return None };
     u8::try_from(char::from(*high).to_digit(16)? * 16 + char::from(*low).to_digit(16)?).ok()
-}
-
-#[inline]
-fn authority_start(url: &str) -> Option<usize> {
-    match url.as_bytes() {
-        [b'h' | b'H', b't' | b'T', b't' | b'T', b'p' | b'P', rest @ ..] => match rest {
-            [b's' | b'S', b':', b'/', b'/', ..] => Some(8),
-            [b':', b'/', b'/', ..] => Some(7),
-            _ => None,
-        },
-        _ => None,
-    }
-}
-
-/// Whether `text` starts with `http://` or `https://`.
-pub fn is_absolute_url(text: &str) -> bool {
-    authority_start(text).is_some()
-}
-
-/// The authority of a full URL, and the rest. Unlike a URL parser, this leaves the rest as it was typed.
-#[inline]
-pub fn split_url(url: &str) -> (Option<&str>, &str) {
-    let Some(start) = authority_start(url) else { return (None, url) };
-    let length = memchr::memchr3(b'/', b'?', b'#', &url.as_bytes()[start..]).unwrap_or(url.len() - start);
-    let (authority, rest) = url[start..].split_at(length);
-    (Some(authority), rest)
 }
 
 #[cfg(test)]

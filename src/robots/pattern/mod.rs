@@ -20,7 +20,7 @@ mod progress;
 use std::borrow::Cow;
 
 pub use dialect::{Dialect, GroupBreak};
-pub use encoding::{all_bytes, is_absolute_url, split_url};
+pub use encoding::all_bytes;
 pub use index::GlobIndex;
 pub use overlap::may_overlap;
 pub use placeholder::{BYTE_CLASSES, Placeholder};

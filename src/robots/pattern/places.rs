@@ -6,7 +6,7 @@
 use super::placeholder::{Phase, Placeholder};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Place {
+struct GlobPlace {
     /// The byte of the glob that reads next.
     at: u32,
     phase: Phase,
@@ -14,7 +14,7 @@ struct Place {
 
 /// Sorted, and with none before the last star reached: that star takes whatever they could.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Places(Vec<Place>);
+pub struct Places(Vec<GlobPlace>);
 
 impl Places {
     pub fn start(glob: &[u8]) -> Self {
@@ -26,13 +26,13 @@ impl Places {
     /// Writes the places after `byte` to `next`, whose memory is reused.
     pub fn step(&self, glob: &[u8], byte: u8, next: &mut Self) {
         next.0.clear();
-        for &Place { at, phase } in &self.0 {
+        for &GlobPlace { at, phase } in &self.0 {
             let Some(&token) = glob.get(at as usize) else { continue };
             if token == b'*' {
                 next.enter(glob, at);
             } else if let Some(placeholder) = Placeholder::of(token) {
                 let Some(phase) = placeholder.step(phase, byte) else { continue };
-                next.0.push(Place { at, phase });
+                next.0.push(GlobPlace { at, phase });
                 if phase.may_end() {
                     next.enter(glob, at + 1);
                 }
@@ -48,7 +48,7 @@ impl Places {
     }
 
     fn enter(&mut self, glob: &[u8], at: u32) {
-        self.0.push(Place { at, phase: Phase::Start });
+        self.0.push(GlobPlace { at, phase: Phase::Start });
         if glob.get(at as usize) == Some(&b'*') {
             self.enter(glob, at + 1);
         }

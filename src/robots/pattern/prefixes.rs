@@ -15,7 +15,7 @@ pub fn abbreviated_key(text: &[u8]) -> u64 {
 }
 
 #[derive(Debug)]
-struct Entry<T> {
+struct PrefixEntry<T> {
     span: Range<usize>,
     /// The position of its longest prefix in the list.
     parent: Option<usize>,
@@ -26,7 +26,7 @@ struct Entry<T> {
 #[derive(Debug)]
 pub struct PrefixMap<T> {
     text: Vec<u8>,
-    entries: Vec<Entry<T>>,
+    entries: Vec<PrefixEntry<T>>,
     /// The abbreviated key of each entry.
     keys: Vec<u64>,
 }
@@ -45,7 +45,7 @@ impl<T> PrefixMap<T> {
         let parent = self.longest_prefix(text, self.entries.len());
         let span = self.text.len()..self.text.len() + text.len();
         self.text.extend_from_slice(text);
-        self.entries.push(Entry { span, parent, value });
+        self.entries.push(PrefixEntry { span, parent, value });
         self.keys.push(abbreviated_key(text));
     }
 
@@ -68,7 +68,7 @@ impl<T> PrefixMap<T> {
         Some([&extensions.first()?.value, &extensions.last()?.value])
     }
 
-    fn text(&self, entry: &Entry<T>) -> &[u8] {
+    fn text(&self, entry: &PrefixEntry<T>) -> &[u8] {
         &self.text[entry.span.clone()]
     }
 

@@ -49,8 +49,8 @@ pub struct Blockage<'a> {
     /// The need to show: of the gravest, the one that most pages have.
     pub worst: BlockedNeed<'a>,
     pub severity: Severity,
- /// Whether some baseline does not block one of `paths`.
- pub has_new: bool,
+    /// Whether some baseline does not block one of `paths`.
+    pub has_new: bool,
     /// Each once.
     pub paths: Vec<&'a str>,
     /// That of `rule`.
@@ -93,7 +93,9 @@ pub fn blockages<'a>(needs: &Needs<'a>, robots: &Robots, baselines: &[Vec<&Robot
                 role,
                 rule: need.rule.clone(),
                 crawlers: Vec::new(),
-                worst: need.clone(), severity, has_new: false,
+                worst: need.clone(),
+                severity,
+                has_new: false,
                 paths: Vec::new(),
                 policy: robots.policy(&class[0]),
             });
@@ -101,7 +103,7 @@ pub fn blockages<'a>(needs: &Needs<'a>, robots: &Robots, baselines: &[Vec<&Robot
                 blockage.crawlers.extend(class.iter().cloned());
             }
             blockage.paths.push(need.path);
- blockage.has_new |= is_new;
+            blockage.has_new |= is_new;
             let weight = |severity, need: &BlockedNeed<'_>| (severity, need.pages, Reverse(need.kind));
             if weight(severity, &need) > weight(blockage.severity, &blockage.worst) {
                 (blockage.worst, blockage.severity) = (need, severity);

@@ -62,7 +62,7 @@ impl<'a> UserAgents<'a> {
 
     /// The crawler with the longest token that stands in `header` as whole words, or else a bot's name.
     pub fn claim(&self, header: &str) -> Claim {
-        let header = Header::new(header);
+        let header = AgentString::new(header);
         match self.longest_token(&header) {
             Some(position) => Claim::Crawler(position),
             None => header.bot_name().map_or(Claim::NoBot, |name| Claim::OtherBot(name.into())),
@@ -73,14 +73,14 @@ impl<'a> UserAgents<'a> {
     pub fn may_be_person(&self, header: &str, claim: &Claim) -> bool {
         match claim {
             Claim::Crawler(position) => {
-                self.crawlers[*position].facts().is_none() && Header::new(header).bot_name().is_none()
+                self.crawlers[*position].facts().is_none() && AgentString::new(header).bot_name().is_none()
             }
             Claim::OtherBot(_) => false,
             Claim::NoBot => true,
         }
     }
 
-    fn longest_token(&self, header: &Header<'_>) -> Option<usize> {
+    fn longest_token(&self, header: &AgentString<'_>) -> Option<usize> {
         let (mut longest, mut found) = (0, None);
         for name in header.names() {
             let rest = &header.lower[name.start..];
@@ -102,12 +102,12 @@ fn is_contact(word: &str) -> bool {
     word.contains("://") || word.contains('@') || word.trim_start_matches('+').starts_with("www.")
 }
 
-struct Header<'a> {
+struct AgentString<'a> {
     text: &'a str,
     lower: String,
 }
 
-impl<'a> Header<'a> {
+impl<'a> AgentString<'a> {
     fn new(text: &'a str) -> Self {
         let text = &text[..text.floor_char_boundary(LONGEST_HEADER)];
         Self { text, lower: text.to_ascii_lowercase() }

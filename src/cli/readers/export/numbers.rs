@@ -9,12 +9,12 @@ const SPACERS: [char; 7] = [' ', '\u{A0}', '\u{202F}', '\u{2009}', '\'', '’', 
 const BLANKS: [&str; 7] = ["", "-", "--", "–", "—", "n/a", "null"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mark {
+pub enum DecimalMark {
     Point,
     Comma,
 }
 
-impl Mark {
+impl DecimalMark {
     const BOTH: [Self; 2] = [Self::Point, Self::Comma];
 
     /// The value of `text` if this is the decimal mark, and the other separates thousands.
@@ -47,14 +47,14 @@ fn is_digits(text: &str) -> bool {
 }
 
 /// The decimal mark, if the cells that can be read only one way agree on it.
-fn decimal_mark<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Option<Mark> {
+fn decimal_mark<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Option<DecimalMark> {
     let mut shown = None;
     for cell in cells.filter(|cell| cell.first().is_some_and(u8::is_ascii_digit)) {
         let text = String::from_utf8_lossy(cell);
         let text = text.trim_end_matches('%').trim_end_matches(SPACERS);
-        let mark = match Mark::BOTH.map(|mark| !is_digits(text) && mark.read(text).is_some()) {
-            [true, false] => Mark::Point,
-            [false, true] => Mark::Comma,
+        let mark = match DecimalMark::BOTH.map(|mark| !is_digits(text) && mark.read(text).is_some()) {
+            [true, false] => DecimalMark::Point,
+            [false, true] => DecimalMark::Comma,
             _ => continue,
         };
         if *shown.get_or_insert(mark) != mark {
@@ -65,14 +65,14 @@ fn decimal_mark<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Option<Mark> {
 }
 
 /// The decimal mark, if a column has both `40` and `6.000`: a format that pads 6 with zeros would pad 40 too.
-fn mark_of_whole_numbers<'a>(mut cells: impl Iterator<Item = &'a [u8]> + Clone) -> Option<Mark> {
+fn mark_of_whole_numbers<'a>(mut cells: impl Iterator<Item = &'a [u8]> + Clone) -> Option<DecimalMark> {
     let is_bare = |cell: &[u8]| (1..=3).contains(&cell.len()) && cell.iter().all(u8::is_ascii_digit);
     if !cells.clone().any(is_bare) {
         return None;
     }
     cells.find_map(|cell| match cell {
-        [b'1'..=b'9', .., b',', _, _, b'0'] if cell.len() <= 7 => Some(Mark::Point),
-        [b'1'..=b'9', .., b'.', _, _, b'0'] if cell.len() <= 7 => Some(Mark::Comma),
+        [b'1'..=b'9', .., b',', _, _, b'0'] if cell.len() <= 7 => Some(DecimalMark::Point),
+        [b'1'..=b'9', .., b'.', _, _, b'0'] if cell.len() <= 7 => Some(DecimalMark::Comma),
         _ => None,
     })
 }
@@ -91,9 +91,9 @@ pub enum Count {
 /// What a table shows about how to read `1.234` in its column of clicks.
 pub enum NumberStyle {
     /// The column itself shows the decimal mark.
-    OfColumn(Mark),
+    OfColumn(DecimalMark),
     /// Only the other columns show a decimal mark.
-    OfTable(Mark),
+    OfTable(DecimalMark),
     Unknown,
 }
 
@@ -123,9 +123,9 @@ impl NumberStyle {
             return Count::Is(0);
         }
         // No page has this many clicks, and sums of smaller numbers cannot overflow.
-        let read = |mark: Mark| mark.read(text).filter(|&value| value < 1e12);
+        let read = |mark: DecimalMark| mark.read(text).filter(|&value| value < 1e12);
         let rounded = |value: f64| value.round() as u64;
-        let (grouped, decimal) = match Mark::BOTH.map(read) {
+        let (grouped, decimal) = match DecimalMark::BOTH.map(read) {
             [None, None] => return Count::NoNumber,
             [Some(a), Some(b)] if a != b => (a.max(b), a.min(b)),
             [Some(value), _] | [_, Some(value)] => return Count::Is(rounded(value)),

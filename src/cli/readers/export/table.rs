@@ -1,9 +1,8 @@
 //! The rows of a CSV file or a sheet.
 
+use crate::common::address;
 use anyhow::Result;
 use csv::ByteRecord;
-
-use crate::robots::pattern;
 
 /// The rows that fit in this many bytes decide what the columns hold and how numbers are written.
 pub const HEAD_BYTES: usize = 8 << 20;
@@ -58,5 +57,5 @@ impl Row {
 }
 
 pub fn is_url(cell: &[u8]) -> bool {
-    cell.starts_with(b"/") || pattern::is_absolute_url(&String::from_utf8_lossy(cell))
+    cell.starts_with(b"/") || address::is_absolute_url(&String::from_utf8_lossy(cell))
 }

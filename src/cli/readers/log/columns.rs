@@ -1,6 +1,6 @@
 //! Logs whose header names their columns: the W3C format, and tables.
 
-use super::fields::{Escaping, Field, Fields, Parsed};
+use super::fields::{Escaping, Fields, LogField, Parsed};
 use super::names::{NAMES, folded, is_cloudfronts};
 
 const W3C_HEADER: &[u8] = b"#Fields:";
@@ -13,7 +13,7 @@ pub fn is_w3c_header(line: &[u8]) -> bool {
 /// The field that each column holds.
 #[derive(Default)]
 pub struct LogColumns {
-    fields: Vec<Option<Field>>,
+    fields: Vec<Option<LogField>>,
     escaping: Escaping,
 }
 
@@ -33,12 +33,12 @@ impl LogColumns {
         Self { fields, escaping }
     }
 
-    pub fn position(&self, field: Field) -> Option<usize> {
+    pub fn position(&self, field: LogField) -> Option<usize> {
         self.fields.iter().position(|held| *held == Some(field))
     }
 
     /// Reads `field` from this column, whatever the header says.
-    pub fn assign(&mut self, field: Field, column: usize) {
+    pub fn assign(&mut self, field: LogField, column: usize) {
         if let Some(named) = self.position(field) {
             self.fields[named] = None;
         }

@@ -6,7 +6,7 @@
 //! ```
 
 use super::fields::{
-    Escaping, Field, Fields, Parsed, RequestLine, is_address, looks_like_agent, looks_like_url,
+    Escaping, Fields, LogField, Parsed, RequestLine, is_address, looks_like_agent, looks_like_url,
 };
 
 #[derive(Clone, Copy, Default)]
@@ -53,7 +53,7 @@ pub fn parse(line: &[u8]) -> Parsed<'_> {
             None => return Parsed::Unreadable,
         }
     };
-    fields.set(Field::Url, request.value);
+    fields.set(LogField::Url, request.value);
     fields.host = unquoted_host(line, request.before).unwrap_or(fields.host);
 
     let [first, second, third] = std::array::from_fn(|_| quoted.next().unwrap_or_default());

@@ -15,7 +15,7 @@ pub enum Parsed<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Field {
+pub enum LogField {
     Url,
     Query,
     Agent,
@@ -43,20 +43,20 @@ pub struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     /// The URL may be a whole request line.
-    pub fn set(&mut self, field: Field, value: &'a [u8]) {
+    pub fn set(&mut self, field: LogField, value: &'a [u8]) {
         let value = if value == b"-" { b"" } else { value };
         match field {
-            Field::Url if let Some(request) = RequestLine::parse(value) => {
+            LogField::Url if let Some(request) = RequestLine::parse(value) => {
                 (self.method, self.url) = (request.method, request.url);
             }
-            Field::Url => self.url = value,
-            Field::Query => self.query = value,
-            Field::Agent => self.agent = value,
-            Field::Referrer => self.referrer = value,
-            Field::Host => self.host = value,
-            Field::Method => self.method = value,
-            Field::Status => self.status = value,
-            Field::RequestId => self.request_id = value,
+            LogField::Url => self.url = value,
+            LogField::Query => self.query = value,
+            LogField::Agent => self.agent = value,
+            LogField::Referrer => self.referrer = value,
+            LogField::Host => self.host = value,
+            LogField::Method => self.method = value,
+            LogField::Status => self.status = value,
+            LogField::RequestId => self.request_id = value,
         }
     }
 

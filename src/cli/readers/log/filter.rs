@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::fields::{Fields, Parsed, looks_like_agent, looks_like_url};
 use super::search_visit::{is_search_engine, result_url};
-use crate::robots::pattern;
+use crate::common::address;
 use crate::site::traffic::{Claim, LoggedUrl, Request, Sender, UserAgents};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,7 +60,7 @@ impl<'a> RequestFilter<'a> {
             return;
         }
         let url = fields.sent_url();
-        let (authority, path) = pattern::split_url(&url);
+        let (authority, path) = address::split_url(&url);
         let path = if path.starts_with('/') { path } else { &format!("/{path}") };
         let result = if is_referred { result_url(path) } else { None };
         if (!is_bot && result.is_none()) || self.recent_ids.is_repeat(fields.request_id) {

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::columns::LogColumns;
-use super::fields::{Field, RequestLine, is_address};
+use super::fields::{LogField, RequestLine, is_address};
 use super::filter::RequestFilter;
 use super::names::folded;
 use crate::cli::readers::export::{Delimiter, MOST_HEADINGS, Row, Table, picked_column};
@@ -56,19 +56,19 @@ impl LogTable {
             return Ok(None);
         }
         let mut columns = LogColumns::named(header.into_iter().flat_map(|row| &row.cells));
-        if let Some(column) = columns.position(Field::Agent).or(agents) {
-            columns.assign(Field::Agent, column);
+        if let Some(column) = columns.position(LogField::Agent).or(agents) {
+            columns.assign(LogField::Agent, column);
         }
         let url = match pick {
             Some(pick) => picked_column(header, pick),
-            None => columns.position(Field::Url).or_else(|| column_of(body, is_request)),
+            None => columns.position(LogField::Url).or_else(|| column_of(body, is_request)),
         };
         let url = url.context(
             "it is an access log, since it has a column of user agents or addresses, but its column of \
              requested URLs was not found; name that one `url`, or pick it as in `FILE#Column`",
         )?;
-        columns.assign(Field::Url, url);
-        columns.position(Field::Agent).context(
+        columns.assign(LogField::Url, url);
+        columns.position(LogField::Agent).context(
             "it is an access log, since it has a column of addresses, but it has no user agents, so it cannot \
              show crawlers; add a column `user_agent` or, if it only lists pages, delete the addresses",
         )?;

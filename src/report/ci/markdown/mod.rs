@@ -11,8 +11,8 @@ use crate::gate::{Comparison, Status};
 use crate::report::story::{self, SiteStories};
 use crate::report::{Job, Report, SiteStatus, TextOptions, changes, headline, snippet, summary, text_diff};
 use crate::robots::crawlers::CrawlerList;
-use page::{CHANGES_END, FINDINGS_END, PAGE_END, Page, Table};
-use tables::Gate;
+use page::{CHANGES_END, FINDINGS_END, MarkdownPage, MarkdownTable, PAGE_END};
+use tables::GateColumn;
 
 const MOST_OF_ONE_CHECK: usize = 10;
 
@@ -22,8 +22,10 @@ const MOST_LINES_IN_BRIEF: usize = 4;
 
 pub(super) fn check(report: &Report, options: TextOptions) -> String {
     let sites = story::by_site(report, options);
-    let (mut page, gate) =
-        (Page::default(), if report.job == Job::Check { Gate::Judged } else { Gate::None });
+    let (mut page, gate) = (
+        MarkdownPage::default(),
+        if report.job == Job::Check { GateColumn::Judged } else { GateColumn::None },
+    );
     let headline = match &sites[..] {
         [] => "No site is changed.".into(),
         [told] => headline::of_site(told, report.job, CrawlerList::to_string),
@@ -64,10 +66,10 @@ pub(super) fn check(report: &Report, options: TextOptions) -> String {
 }
 
 pub fn diff(comparison: &Comparison, whom: &str) -> String {
-    let mut page = Page::default();
+    let mut page = MarkdownPage::default();
     let headline = headline::of_diff(comparison, CrawlerList::to_string);
     page.add(CHANGES_END, &format!("### {}\n", escape::message(&headline)));
-    tables::add(&mut page, comparison, Gate::None, whom);
+    tables::add(&mut page, comparison, GateColumn::None, whom);
     folded_diff(&mut page, comparison);
     page.finish()
 }
@@ -88,8 +90,8 @@ fn eventful<'a>(told: &SiteStories<'a>) -> impl Iterator<Item = &'a Comparison> 
     told.site.comparisons.iter().filter(|comparison| !is_quiet(comparison))
 }
 
-fn site_table(page: &mut Page, sites: &[SiteStories<'_>], job: Job) {
-    let table = Table(["Site", "Status", "Findings", "In short"].map(Some));
+fn site_table(page: &mut MarkdownPage, sites: &[SiteStories<'_>], job: Job) {
+    let table = MarkdownTable(["Site", "Status", "Findings", "In short"].map(Some));
     for (at, told) in sites.iter().enumerate() {
         let row = table.row([
             &escape::code(&told.name),
@@ -104,7 +106,7 @@ fn site_table(page: &mut Page, sites: &[SiteStories<'_>], job: Job) {
 }
 
 /// What is proved, what was checked, and how that came out.
-fn totals(page: &mut Page, report: &Report, sites: &[SiteStories<'_>]) {
+fn totals(page: &mut MarkdownPage, report: &Report, sites: &[SiteStories<'_>]) {
     let quiet: Vec<&Comparison> = report.comparisons().filter(|comparison| is_quiet(comparison)).collect();
     let proof = match quiet[..] {
         [] => None,
@@ -129,7 +131,7 @@ fn totals(page: &mut Page, report: &Report, sites: &[SiteStories<'_>]) {
 }
 
 /// A line for each error, warning, declared change and other edit.
-fn brief(page: &mut Page, told: &SiteStories<'_>) {
+fn brief(page: &mut MarkdownPage, told: &SiteStories<'_>) {
     let finding = |story: &Diagnostic| {
         let help = story.advice().map_or_default(|help| format!(". Help: {}", escape::message(&help)));
         format!("{} {}{help}", story.level.name(), heading(story))
@@ -150,7 +152,7 @@ fn brief(page: &mut Page, told: &SiteStories<'_>) {
 }
 
 /// `rank` is the markup of its headings.
-fn list(page: &mut Page, told: &SiteStories<'_>, rank: &str) {
+fn list(page: &mut MarkdownPage, told: &SiteStories<'_>, rank: &str) {
     let all: Vec<&Diagnostic> = told.own().collect();
     for of_level in all.chunk_by(|a, b| a.level == b.level) {
         let (open, close) = match of_level[0].level {
@@ -202,7 +204,7 @@ fn item(diagnostic: &Diagnostic) -> String {
     text
 }
 
-fn folded_diff(page: &mut Page, comparison: &Comparison) {
+fn folded_diff(page: &mut MarkdownPage, comparison: &Comparison) {
     let body = match text_diff::unified(&comparison.old, &comparison.new, false) {
         Some(lines) if lines.is_empty() => return,
         Some(lines) => escape::block("diff", &lines.join("\n")),

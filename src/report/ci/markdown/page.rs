@@ -11,12 +11,12 @@ pub const PAGE_END: usize = 62_000;
 const MOST_ROWS: usize = 50;
 
 #[derive(Default)]
-pub struct Page {
+pub struct MarkdownPage {
     text: String,
     is_cut: bool,
 }
 
-impl Page {
+impl MarkdownPage {
     /// Adds `block` if it fits before `end`.
     pub fn add(&mut self, end: usize, block: &str) -> bool {
         let fits = self.text.len() + block.len() <= end;
@@ -45,9 +45,9 @@ impl Page {
 }
 
 /// Leaves out the columns that have no heading.
-pub struct Table<const N: usize>(pub [Option<&'static str>; N]);
+pub struct MarkdownTable<const N: usize>(pub [Option<&'static str>; N]);
 
-impl<const N: usize> Table<N> {
+impl<const N: usize> MarkdownTable<N> {
     pub fn head(&self) -> String {
         format!("\n{}{}", self.row(self.0.map(Option::unwrap_or_default)), self.row(["---"; N]))
     }

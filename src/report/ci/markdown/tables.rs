@@ -1,22 +1,22 @@
 //! One comparison: its consequence, the sections of the site that it hits, and each change.
 
 use super::escape;
-use super::page::{CHANGES_END, Page, Table};
+use super::page::{CHANGES_END, MarkdownPage, MarkdownTable};
 use crate::common::words::{number, percent};
 use crate::gate::{ChangeRow, Comparison, Cost, Section, Status};
 use crate::report::changes;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Gate {
+pub enum GateColumn {
     Judged,
     None,
 }
 
-pub fn add(page: &mut Page, comparison: &Comparison, gate: Gate, whom: &str) {
+pub fn add(page: &mut MarkdownPage, comparison: &Comparison, gate: GateColumn, whom: &str) {
     let rows = comparison.change_rows();
     if let Some(impact) = comparison.impact.as_ref().filter(|impact| !impact.sections.is_empty()) {
         let has_clicks = comparison.known.clicks > 0;
-        let table = Table([
+        let table = MarkdownTable([
             Some("Section"),
             Some("Newly blocked"),
             Some("Newly allowed"),
@@ -36,13 +36,13 @@ pub fn add(page: &mut Page, comparison: &Comparison, gate: Gate, whom: &str) {
         return;
     }
     let is_counted = rows.iter().any(|row| changes::cost(comparison, row).is_some());
-    let table = Table([
+    let table = MarkdownTable([
         Some("Change"),
         Some("URLs"),
         Some("Crawlers"),
         Some("Rule"),
         is_counted.then_some("Effect"),
-        (gate == Gate::Judged).then_some("Declared"),
+        (gate == GateColumn::Judged).then_some("Declared"),
     ]);
     if !rows.is_empty() && page.add(CHANGES_END, &table.head()) {
         page.add_rows(rows.iter().map(|row| change_row(&table, comparison, row)), "more change");
@@ -65,7 +65,7 @@ pub fn add(page: &mut Page, comparison: &Comparison, gate: Gate, whom: &str) {
     }
 }
 
-fn section_row(table: &Table<5>, section: &Section, known: &Cost) -> String {
+fn section_row(table: &MarkdownTable<5>, section: &Section, known: &Cost) -> String {
     let Section { path, blocked, allowed, .. } = section;
     let name = if path == "/" { "top level".to_owned() } else { escape::code(path) };
     let pages = |cost: &Cost| {
@@ -92,7 +92,7 @@ fn bar(part: usize, whole: usize) -> String {
     format!("{}{} {}", "█".repeat(filled), "░".repeat(CELLS - filled), percent(part, whole))
 }
 
-fn change_row(table: &Table<6>, comparison: &Comparison, row: &ChangeRow<'_>) -> String {
+fn change_row(table: &MarkdownTable<6>, comparison: &Comparison, row: &ChangeRow<'_>) -> String {
     let status = match row.change.status {
         Status::Declared => "yes",
         Status::Drift => "no, edited on the server",
