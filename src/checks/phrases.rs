@@ -93,6 +93,6 @@ pub fn cost(cost: &Cost, now: Verdict, known: &Cost, example: Option<&str>) -> O
 
 /// As [`cost`], for one change of verdict.
 pub fn cost_of(change: &Difference, known: &Cost) -> Option<String> {
-    let example = Some(change.example.as_str()).filter(|_| change.is_known && !is_site_wide(change));
+    let example = (change.is_known && !is_site_wide(change)).then_some(change.example.as_str());
     cost(&change.cost, change.effect.verdict()?, known, example)
 }

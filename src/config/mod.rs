@@ -117,6 +117,13 @@ pub struct CrawlerSet {
     pub entries: Vec<usize>,
 }
 
+impl CrawlerSet {
+    /// Tells `entry` from the same text under other crawlers.
+    pub fn qualify(&self, entry: impl std::fmt::Display) -> String {
+        format!("{}: {entry}", self.selectors.first().map_or_default(Selector::to_string))
+    }
+}
+
 /// One label under `signals`, and the value that it must have.
 #[derive(Debug)]
 pub struct SignalEntry {

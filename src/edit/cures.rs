@@ -1,6 +1,7 @@
 //! Gives each story one cure, and one way to say that it is meant. Both have passed a [`Trial`].
 
 use std::cell::{LazyCell, RefCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -61,8 +62,7 @@ pub fn prove(trial: &Trial<'_>, shown: Shown, findings: &mut [Diagnostic]) {
     for (turn, members) in queue {
         let story: Vec<&Diagnostic> = members.iter().map(|&at| &findings[at]).collect();
         if turn == 0 || trial.work() < BUDGET || advisor.is_known(&story) {
-            let advice = advisor.advise(&story, diff.as_ref());
-            proved.extend(members.into_iter().map(|at| (at, advice.clone())));
+            proved.extend(members.into_iter().zip(advisor.advise(&story, diff.as_ref())));
         }
     }
     for alike in notes.concat().chunk_by(|&a, &b| findings[a].check == findings[b].check) {
@@ -87,7 +87,7 @@ fn words_of(finding: &Diagnostic) -> Cure {
     if finding.cure.can_be_tried() { Cure::default() } else { finding.cure.clone() }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct ProvedCures {
     cure: Option<Cure>,
     if_meant: Option<Cure>,
@@ -134,31 +134,37 @@ impl<'a> Advisor<'a> {
         notes.iter().map(|note| passes(note).then(|| note.cure.clone())).collect()
     }
 
-    /// `story` has its worst finding first.
-    fn advise(&self, story: &[&Diagnostic], diff: Option<&LineDiff>) -> ProvedCures {
-        let (mut whole, mut partial, mut spare) = (None, None, Vec::new());
+    /// The cures of each finding of `story`, which has its worst first. None is given a cure that leaves it.
+    fn advise(&self, story: &[&Diagnostic], diff: Option<&LineDiff>) -> Vec<ProvedCures> {
+        let lead = story[0];
+        let mut best = None;
         let mut proposals = self.proposals(story, diff).into_iter();
         for proposal in proposals.by_ref() {
             let Some((cure, aftermath)) = self.attempt(story, proposal) else { continue };
-            if aftermath.raised().next().is_some() || !aftermath.clears(story[0]) {
+            if aftermath.raised().next().is_some() || !aftermath.clears(lead) {
                 continue;
             }
             if story.iter().all(|member| aftermath.clears(member)) {
-                whole = Some(cure);
+                best = Some((cure, aftermath));
                 break;
             }
-            partial.get_or_insert(cure);
+            best.get_or_insert((cure, aftermath));
         }
         // One who keeps the rule can still open what pages need.
-        spare.extend(
-            proposals.filter(|proposal| proposal.fix.as_ref().is_some_and(|fix| fix.safety.is_some())),
-        );
-        spare.retain(|_| story[0].check.has(CheckFlag::HarmsPages));
-        let cure = whole.or(partial);
+        let is_fix = |proposal: &Cure| proposal.fix.as_ref().is_some_and(|fix| fix.safety.is_some());
+        let spare = proposals.filter(|proposal| lead.check.has(CheckFlag::HarmsPages) && is_fix(proposal));
         // A reader is given one piece of YAML.
-        let has_yaml = cure.as_ref().is_some_and(|cure| cure.yaml.is_some());
-        let if_meant = if has_yaml { None } else { self.if_meant(story, spare, cure.is_some()) };
-        ProvedCures { cure, if_meant }
+        let has_yaml = best.as_ref().is_some_and(|(cure, _)| cure.yaml.is_some());
+        let if_meant = if has_yaml { None } else { self.if_meant(story, spare.collect(), best.is_some()) };
+        let cures_of = |&member: &&Diagnostic| {
+            let cure = best.as_ref().filter(|(_, aftermath)| aftermath.clears(member));
+            let if_meant = if_meant.clone().filter(|_| member.level == lead.level);
+            if cure.is_none() && if_meant.is_none() && !std::ptr::eq(member, lead) {
+                return self.advise(&[member], diff).remove(0);
+            }
+            ProvedCures { cure: cure.map(|(cure, _)| cure.clone()), if_meant }
+        };
+        story.iter().map(cures_of).collect()
     }
 
     /// The likeliest first.
@@ -216,18 +222,24 @@ impl<'a> Advisor<'a> {
         if !Arc::ptr_eq(&place.file, file) || !Directive::of(&text).key.is_rule() {
             return Vec::new();
         }
-        let cure = |help: String, edit: Edit| Cure {
+        let repeats = finding.repeats.iter().filter(|repeat| Arc::ptr_eq(&repeat.file, file));
+        let spans = repeats.filter_map(|repeat| repeat.span.as_ref()).chain([span]);
+        let starts: BTreeSet<usize> = spans.map(|span| file.line_at(span.start).start).collect();
+        let cure = |help: String, edit: &dyn Fn(usize) -> Edit| Cure {
             help: Some(help),
-            fix: Some(Fix { file: file.clone(), edits: vec![edit], safety: None }),
+            fix: Some(Fix {
+                file: file.clone(),
+                edits: starts.iter().copied().map(edit).collect(),
+                safety: None,
+            }),
             ..Cure::default()
         };
         let empty = format!("{}:", Key::Disallow.name());
         vec![
-            cure(format!("remove {}", code(&text)), Edit::new(file.whole_line_at(span.start), "")),
-            cure(
-                format!("write {} in its place, which blocks nothing", code(&empty)),
-                Edit::new(file.line_at(span.start), empty),
-            ),
+            cure(format!("remove {}", code(&text)), &|start| Edit::new(file.whole_line_at(start), "")),
+            cure(format!("write {} in its place, which blocks nothing", code(&empty)), &|start| {
+                Edit::new(file.line_at(start), &empty)
+            }),
         ]
     }
 

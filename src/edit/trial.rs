@@ -11,6 +11,7 @@ use crate::common::file::edited;
 use crate::config::{Amendment, Config};
 use crate::finding::{Cure, Diagnostic, Identity, Level, YamlEdit};
 use crate::gate;
+use crate::robots::crawlers::Crawler;
 use crate::robots::{Directive, READ_LIMIT, Robots};
 use crate::site::{Evidence, Site};
 
@@ -139,9 +140,19 @@ fn amend(config: &Config, edit: &YamlEdit) -> Option<Config> {
 impl Aftermath<'_> {
     /// Whether `finding` and its repeats are now below `level`, or gone.
     pub fn brings_below(&self, finding: &Diagnostic, level: Level) -> bool {
-        finding
-            .identities()
-            .all(|identity| self.after.at_least(&identity, level) < self.before.at_least(&identity, level))
+        // Without its rule, the same URL may fail the same entry for another cause.
+        let is_same_failure = |other: &Diagnostic| {
+            (other.check, &other.subject, &other.example)
+                == (finding.check, &finding.subject, &finding.example)
+                && other.crawlers.first().map(Crawler::token) == finding.crawlers.first().map(Crawler::token)
+                && other.level >= level
+        };
+        if finding.entry.is_some() && self.findings.iter().any(is_same_failure) {
+            return false;
+        }
+        Census::of(std::slice::from_ref(finding)).0.iter().all(|(identity, own)| {
+            self.after.at_least(identity, level) + own.len() <= self.before.at_least(identity, level)
+        })
     }
 
     /// Whether `finding` is gone, or no more than a note if it was more.

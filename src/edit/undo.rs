@@ -89,12 +89,15 @@ impl LineDiff {
             list(&Vec::from_iter(lines.iter().filter(|line| !line.trim().is_empty()).map(code)), MOST_UNDONE)
         };
         let (help, edit) = match (gone.first().zip(gone.last()), hunk.new.start.checked_sub(1)) {
-            (Some((first, last)), _) if restored.is_empty() => (
+            (Some((first, last)), _) if restored.iter().all(|line| line.trim().is_empty()) => (
                 format!("remove {}", quoted(&removed)),
                 Edit::new(first.start..self.new.whole_line_at(last.start).end, ""),
             ),
             (Some((first, last)), _) => (
-                format!("put back {} in place of {}", quoted(&restored), quoted(&removed)),
+                match quoted(&removed).as_str() {
+                    "" => format!("put back {}", quoted(&restored)),
+                    removed => format!("put back {} in place of {removed}", quoted(&restored)),
+                },
                 Edit::new(first.start..last.end, restored.join("\n")),
             ),
             (None, Some(above)) => {

@@ -45,22 +45,37 @@ impl Repository {
     }
 
     /// Takes the steps that `advice` names. `None` if it names none that a program can take.
-    fn following(&self, advice: &str, edits: &[Value], yaml: &Value) -> Option<Self> {
+    fn following(&self, advice: &str, edits: &[Value], finding: &Value) -> Option<Self> {
+        if advice.starts_with(", change the entry") {
+            return None;
+        }
         let mut next = self.clone();
         for edit in edits.iter().rev() {
             let [start, end] = ["start", "end"].map(|key| edit[key].as_u64().unwrap() as usize);
             next.robots.replace_range(start..end, edit["text"].as_str().unwrap());
         }
+        let line_end =
+            || self.robots.match_indices('\n').nth(finding["line"].as_u64().unwrap() as usize - 1).unwrap().0;
+        if advice.starts_with(", end the rule with `*`") {
+            next.robots.insert(line_end(), '*');
+        }
+        if let Some((line, _)) = advice.strip_prefix(", add `").and_then(|rest| rest.split_once('`')) {
+            next.robots.insert_str(line_end(), &format!("\n{line}"));
+        }
         // `expect` is the file's last key.
         let pastes = advice.contains("the YAML below to robotslint.yaml");
         if pastes {
-            next.yaml += yaml.as_str().unwrap();
+            next.yaml += finding["yaml"].as_str().unwrap();
+        }
+        let narrows = advice.contains("write `/shop/<path>` in place of the entry `/shop/*`");
+        if narrows {
+            next.yaml = next.yaml.replace("/shop/*", "/shop/<path>");
         }
         let accepts = advice.contains("robotslint accept");
         if accepts {
             next.yaml = String::from_utf8(next.input().accept("Meant").unwrap()).unwrap();
         }
-        (!edits.is_empty() || pastes || accepts).then_some(next)
+        (next.robots != self.robots || pastes || narrows || accepts).then_some(next)
     }
 }
 
@@ -103,7 +118,7 @@ proptest! {
             let mut edits = finding["fix"]["edits"].as_array().cloned().unwrap_or_default();
             edits.sort_by_key(|edit| edit["start"].as_u64());
             for (advice, edits) in [(cure, &edits[..]), (if_meant, &[])] {
-                let Some(next) = site.following(advice, edits, &finding["yaml"]) else { continue };
+                let Some(next) = site.following(advice, edits, finding) else { continue };
                 let after = next.findings();
                 let stays = |other: &&Value| other["message"] == finding["message"] && other["level"] == finding["level"];
                 prop_assert!(after.iter().filter(stays).count() < before.iter().filter(stays).count(), "{advice} leaves {finding}");

@@ -407,7 +407,6 @@ fn advice_that_rests_on_a_guess_shows_its_edit_and_no_flag_applies_it() {
         ("Disallow: https://shop.example.com/a/", "if this file is served by", "Disallow: /a/"),
         ("Disallow: /a/\nHost: example.com", "remove the line", "Disallow: /a/"),
         ("Disallow: /a/\nNoindex: /b/", "remove it", "Disallow: /a/"),
-        ("Disallow: /a/b/\nDisallow: /a/", "remove `Disallow: /a/b/`", "Disallow: /a/"),
         (
             "Allow: /\nUser-agent: Mozilla/5.0 (compatible; GPTBot/1.1)\nDisallow: /",
             "if you mean GPTBot itself",

@@ -25,7 +25,7 @@ mod writes;
 const OPEN: &str = "User-agent: *\nDisallow:\n";
 const GUARDED: &str = "User-agent: *\nDisallow: /admin/\n";
 const FORMATS: [&str; 9] =
-    ["html", "text", "concise", "json", "github", "sarif", "gitlab", "junit", "markdown"];
+    ["text", "concise", "json", "github", "sarif", "gitlab", "junit", "markdown", "html"];
 
 /// Runs every case, so that one failure does not hide the next.
 #[track_caller]

@@ -28,6 +28,7 @@ fn assert_inert(format: &str, run: &Run) {
             while xml.read_event().unwrap() != quick_xml::events::Event::Eof {}
             assert!(!run.stdout.contains("<img") && !run.stdout.contains("]]>"), "{}", run.stdout);
         }
+        "html" => assert!(!run.stdout.contains("<img"), "{}", run.stdout),
         "markdown" => {
             let live = outside_code(&run.stdout);
             let is_markup =
@@ -108,7 +109,7 @@ fn from_the_contents_and_names_of_files() {
             in_every_format(
                 &sandbox,
                 &["diff", from, to, "--urls", &urls],
-                &["text", "concise", "json", "markdown"],
+                &["text", "concise", "json", "markdown", "html"],
                 1,
             );
         }

@@ -69,7 +69,7 @@ impl<'a> Failures<'a> {
                 .mark(format!("no rule in {} matches {url}", robots.file().name)),
         };
         (finding.entry, finding.reason, finding.subject) =
-            (Some(entry.span.clone()), entry.reason.clone(), entry.text.clone());
+            (Some(entry.span.clone()), entry.reason.clone(), config.sets[entry.set].qualify(&entry.text));
         if failure.rule.as_ref().is_some_and(|rule| robots.is_in_section(&rule.span)) {
             finding = finding.note(SECTION_NOTE);
         }

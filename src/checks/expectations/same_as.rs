@@ -93,6 +93,6 @@ fn expectation_failed(site: &Site<'_>, robots: &Robots, alike: &[Divergence<'_>]
             .label(robots.place(rule.value.clone()), format!("{} it for {model}", rule.verdict.verb()));
     }
     (finding.entry, finding.reason, finding.subject) =
-        (Some(entry.span.clone()), entry.reason.clone(), entry.to_string());
+        (Some(entry.span.clone()), entry.reason.clone(), site.config.sets[entry.set].qualify(entry));
     finding.help("give them the same rules, or list these URLs under `except`").witness(crawlers, url)
 }

@@ -72,6 +72,6 @@ fn expectation_failed(
         }
     };
     (finding.entry, finding.reason, finding.subject) =
-        (Some(entry.span.clone()), entry.reason.clone(), entry.to_string());
+        (Some(entry.span.clone()), entry.reason.clone(), site.config.sets[entry.set].qualify(entry));
     finding.witness(crawlers, &breach.example)
 }

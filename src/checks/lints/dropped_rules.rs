@@ -20,6 +20,8 @@ const MOST_LOST: usize = 100;
 
 /// The lines of `*` that a crawler's own group lacks.
 struct MissingLines {
+    /// Rules or reservations.
+    kind: &'static str,
     /// As they should be typed.
     lines: Vec<String>,
     example: String,
@@ -87,6 +89,7 @@ fn finding(cx: &LintContext<'_>, named: &[NamedCrawler<'_>], losses: &[MissingLi
         .finding(Check::GroupDropsRules, &named[0].agent.span(), message)
         .level(named[0].level)
         .mark("this crawler reads only the lines under its own name")
+        .subject(loss.kind)
         .help(loss.help);
     finding.extent.clone_from(&loss.lines);
     let classes = named.chunk_by(|a, b| a.loss == b.loss);
@@ -130,7 +133,13 @@ fn lost_rules(cx: &LintContext<'_>, crawler: &Crawler) -> Option<MissingLines> {
     let example = example?;
     let edit = if lost.len() > MOST_LOST { None } else { copy_into_group(cx, crawler, &star, &lost, &kept) };
     let help = "repeat the missing rules here; if you mean to open those URLs, list them under must-allow";
-    Some(MissingLines { lines: lost.iter().map(|rule| cx.robots.spell(rule)).collect(), example, help, edit })
+    Some(MissingLines {
+        kind: "rules",
+        lines: lost.iter().map(|rule| cx.robots.spell(rule)).collect(),
+        example,
+        help,
+        edit,
+    })
 }
 
 /// Compares the preferences of `*` with those of one named group after another.
@@ -182,7 +191,7 @@ fn lost_reservations(
     let copies: Vec<String> = star.lines().iter().map(ToString::to_string).collect();
     let edit = if own.lines().is_empty() { append_to_group(cx, crawler, &copies) } else { None };
     let help = "repeat the missing line here, or state another preference here";
-    Some(MissingLines { lines, example: example?, help, edit })
+    Some(MissingLines { kind: "reservations", lines, example: example?, help, edit })
 }
 
 /// Copies the lost rules with the Allow rules that are exceptions to them.

@@ -95,6 +95,7 @@ fn finding(cx: &LintContext<'_>, alike: &[SiteBlock<'_>]) -> Diagnostic {
     let item = config::expect_item(&names.tokens(), &exceptions, &[entry.into()]);
     let finding = cx
         .effect(Check::SiteBlocked, rule, &crawlers, example, message)
+        .subject(names.tokens().join(" "))
         .if_meant([Cure::of_yaml(cx.site.config.addition(item))]);
     if cx.robots.is_in_section(&rule.span) { finding.note(SECTION_NOTE) } else { finding }
 }
