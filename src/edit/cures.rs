@@ -19,6 +19,9 @@ use crate::robots::{Directive, Key};
 /// In the units of [`Trial::work`]: some hundred trials on a usual file, and a few on a huge one.
 const BUDGET: usize = 1_000_000;
 
+/// A story can have hundreds of findings. Only so many are asked for proposals.
+const MOST_PROPOSERS: usize = 2;
+
 /// Which stories the reader will see.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Shown {
@@ -159,7 +162,8 @@ impl<'a> Advisor<'a> {
         let cures_of = |&member: &&Diagnostic| {
             let cure = best.as_ref().filter(|(_, aftermath)| aftermath.clears(member));
             let if_meant = if_meant.clone().filter(|_| member.level == lead.level);
-            if cure.is_none() && if_meant.is_none() && !std::ptr::eq(member, lead) {
+            let is_left_out = cure.is_none() && if_meant.is_none() && !std::ptr::eq(member, lead);
+            if is_left_out && self.trial.work() < BUDGET {
                 return self.advise(&[member], diff).remove(0);
             }
             ProvedCures { cure: cure.map(|(cure, _)| cure.clone()), if_meant }
@@ -176,14 +180,20 @@ impl<'a> Advisor<'a> {
         let (hazards, effects): (Vec<&Diagnostic>, Vec<_>) =
             story.iter().partition(|member| member.check.has(CheckFlag::Cause));
         let own = |members: Vec<&Diagnostic>| {
-            Vec::from_iter(members.into_iter().map(|member| member.cure.clone()).filter(Cure::can_be_tried))
+            Vec::from_iter(
+                members
+                    .into_iter()
+                    .map(|member| member.cure.clone())
+                    .filter(Cure::can_be_tried)
+                    .take(MOST_PROPOSERS),
+            )
         };
         let (mending, mut others) = (own(hazards), own(effects));
         others.extend(
             story
                 .iter()
                 .filter(|member| member.entry.is_some())
-                .take(2)
+                .take(MOST_PROPOSERS)
                 .find_map(|member| super::block::cure::propose(self.trial.site, member, &[])),
         );
         let is_harm = story.iter().any(|member| member.check.has(CheckFlag::Effect) || member.hits.is_some());
@@ -247,9 +257,9 @@ impl<'a> Advisor<'a> {
         let lead = story[0];
         let site = self.trial.site;
         let mut ways: Vec<(&Diagnostic, Cure)> = spare.into_iter().map(|cure| (lead, cure)).collect();
-        ways.extend(
-            story.iter().flat_map(|&member| member.if_meant.iter().map(move |cure| (member, cure.clone()))),
-        );
+        for &member in story.iter().filter(|member| !member.if_meant.is_empty()).take(MOST_PROPOSERS) {
+            ways.extend(member.if_meant.iter().map(|cure| (member, cure.clone())));
+        }
         let is_dead_end = lead.level == Level::Error && !has_cure && words_of(lead).help.is_none();
         if is_dead_end || lead.hits.is_some() && lead.level > Level::Note {
             let waiver = ignores::item(site, lead, &lead.cause_places()[0], "Say why.");

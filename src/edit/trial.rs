@@ -41,7 +41,7 @@ pub struct Trial<'a> {
     evidence: &'a Evidence,
     pub options: &'a Options,
     before: OnceCell<Census>,
-    runs: Cell<usize>,
+    work: Cell<usize>,
 }
 
 /// The findings after a cure.
@@ -54,7 +54,7 @@ pub struct Aftermath<'a> {
 
 impl<'a> Trial<'a> {
     pub fn new(site: &'a Site<'a>, evidence: &'a Evidence, options: &'a Options) -> Self {
-        Self { site, evidence, options, before: OnceCell::new(), runs: Cell::new(0) }
+        Self { site, evidence, options, before: OnceCell::new(), work: Cell::new(0) }
     }
 
     /// Spares a run, for a caller that has all of the site's findings.
@@ -70,19 +70,28 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// Roughly how many bytes all runs so far have read.
+    /// What all runs so far have cost. The unit is the time to check one byte of a file.
     pub fn work(&self) -> usize {
-        const SMALLEST_RUN: usize = 4_000;
-        const PER_URL: usize = 10;
-        let config = self.site.config.file.as_ref().map_or(0, |file| file.bytes.len());
-        let files = self.site.robots.bytes().len() * (1 + self.site.pairs.len()) + config;
-        self.runs.get() * (SMALLEST_RUN + files + PER_URL * self.evidence.urls.iter().len())
+        self.work.get()
     }
 
     fn findings(&self, site: &Site<'_>) -> Vec<Diagnostic> {
-        self.runs.update(|runs| runs + 1);
+        const SMALLEST_RUN: usize = 4_000;
+        const PER_URL: usize = 10;
+        const PER_FINDING: usize = 200;
         // Evidence has no say in the gate, so its counting is spared.
-        checks::run(site, self.evidence, &gate::judge(site, &Evidence::default()), self.options, Vec::new())
+        let findings = checks::run(
+            site,
+            self.evidence,
+            &gate::judge(site, &Evidence::default()),
+            self.options,
+            Vec::new(),
+        );
+        let config = site.config.file.as_ref().map_or(0, |file| file.bytes.len());
+        let files = site.robots.bytes().len() * (1 + site.pairs.len()) + config;
+        let rest = PER_URL * self.evidence.urls.iter().len() + PER_FINDING * findings.len();
+        self.work.update(|work| work + SMALLEST_RUN + files + rest);
+        findings
     }
 
     /// `None` if some step of the cure cannot be taken.

@@ -10,6 +10,7 @@ use crate::edit::rewriting::refusal::Refusal;
 use crate::edit::rewriting::urls::Demand;
 use crate::edit::tidy::tidy;
 use crate::preferences::{self, Label};
+use crate::prover::Prover;
 use crate::robots::CrawlerScope;
 use crate::{Crawler, Dialect, Finding, Input, Robots, Verdict};
 
@@ -67,10 +68,10 @@ impl Outcome {
     fn of(file: &Arc<File>, selector: Selector, goal: &Goal) -> Result<Self, Refusal> {
         let old = Robots::new(file.clone());
         let named = selected(&[selector], &CrawlerScope::of(&[&old], ["FooBot"])?, &old);
-        let Rewrite { file: new, edits, followers } = rewrite(file, &named, goal)?;
+        let Rewrite { file: new, edits, followers } = rewrite(file, &named, goal, &Prover::default())?;
         assert_eq!(file::edited(file, edits.iter().collect()), new.bytes);
         assert_eq!(comments(file), comments(&new));
-        assert!(rewrite(&new, &named, goal)?.edits.is_empty());
+        assert!(rewrite(&new, &named, goal, &Prover::default())?.edits.is_empty());
         let reached = named.iter().chain(&followers).map(ToString::to_string).collect();
         Ok(Self { old, new: Robots::new(new), reached })
     }

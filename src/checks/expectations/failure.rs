@@ -28,7 +28,7 @@ pub struct Failures<'a> {
     robots: &'a Robots,
     near_misses: NearMisses<'a>,
     /// Advice must not use up the budget of the verdict.
-    pub advisor: Prover,
+    advisor: Prover,
 }
 
 impl<'a> Failures<'a> {

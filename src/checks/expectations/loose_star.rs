@@ -8,8 +8,7 @@ use crate::common::words::{code, count};
 use crate::common::yaml::{Field, scalar};
 use crate::config::{self, Config, Entry};
 use crate::finding::{Cure, Diagnostic, YamlEdit, YamlFix};
-use crate::prover::access;
-use crate::prover::{Prover, Region};
+
 use crate::robots::Robots;
 use crate::robots::Verdict;
 use crate::robots::pattern;
@@ -19,13 +18,7 @@ use crate::site::Site;
 const PLACEHOLDERS: [&str; 2] = ["<path>", "<slug>"];
 
 /// Gives the findings of one entry that fail only at such URLs one story, and one cure for them all.
-pub fn advise(
-    site: &Site<'_>,
-    robots: &Robots,
-    failures: &[FailedEntry<'_>],
-    findings: &mut [Diagnostic],
-    prover: &Prover,
-) {
+pub fn advise(site: &Site<'_>, robots: &Robots, failures: &[FailedEntry<'_>], findings: &mut [Diagnostic]) {
     let entry = &site.config.entries[failures[0].entry];
     if !entry.alternatives.iter().any(|alternative| alternative.contains(['*', '<'])) {
         return;
@@ -36,24 +29,19 @@ pub fn advise(
     if loose.is_empty() {
         return;
     }
-    // A placeholder that some floating rule still cuts shows that rule to be a real hazard.
-    let narrower = narrower_entries(entry)
-        .into_iter()
-        .find(|text| escapes_all(text, entry.verdict, robots, &loose, prover));
     let rules = loose.iter().filter_map(|failure| failure.rule.as_ref());
     let except = rules
         .map(|rule| config::entry_for_rule(&robots.spell_value(rule), Verdict::Blocked))
         .collect::<Option<Vec<_>>>();
-    let ways = [
-        narrower.map(|text| rewriting(entry, &text)),
-        except.and_then(|urls| excepting(site.config, entry, urls)),
-    ];
+    // The trial drops a placeholder that some floating rule still cuts, which is then a real hazard.
+    let narrower = narrower_entries(entry).into_iter().map(|text| rewriting(entry, &text));
+    let ways = Vec::from_iter(narrower.chain(except.and_then(|urls| excepting(site.config, entry, urls))));
     for &at in &floating {
         let finding = &mut findings[at];
         finding
             .notes
             .push("`*` in an entry also matches slashes and dots, so the site may have no such URL".into());
-        finding.if_meant = ways.iter().flatten().cloned().map(Cure::of_yaml).collect();
+        finding.if_meant = ways.iter().cloned().map(Cure::of_yaml).collect();
         if loose.len() > 1 {
             finding.root = Some(site.config.place(&entry.span));
             finding.notes.push(format!(
@@ -102,26 +90,4 @@ fn narrower_entries(entry: &Entry) -> Vec<String> {
     };
     let before = before.trim_end_matches('*');
     PLACEHOLDERS.iter().map(|placeholder| format!("{before}{placeholder}{after}")).collect()
-}
-
-/// Whether none of the failures' rules breaks `text`.
-fn escapes_all(
-    text: &str,
-    verdict: Verdict,
-    robots: &Robots,
-    failures: &[&FailedEntry<'_>],
-    prover: &Prover,
-) -> bool {
-    let Ok(alternatives) = Entry::expand(text, verdict, &[]) else { return false };
-    let by_policy = crate::common::grouping::by_key(failures, |failure| robots.rule_set(failure.first));
-    let mut holds = true;
-    for policy in by_policy.iter().map(|alike| robots.policy(alike[0].first)) {
-        for alternative in &alternatives {
-            pattern::entry_globs(alternative, policy.dialect(), |glob| {
-                holds = holds
-                    && access::with_verdict(Region::matching(glob), &policy, !verdict, prover) == Ok(None);
-            });
-        }
-    }
-    holds
 }

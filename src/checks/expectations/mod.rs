@@ -110,7 +110,7 @@ pub fn failures(site: &Site<'_>, robots: &Robots, evidence: &Evidence) -> Vec<Di
         findings.extend(
             of_entry.iter().map(|failure| writer.expectation_failed(failure, unions.of(&failure.classes))),
         );
-        loose_star::advise(site, robots, of_entry, &mut findings[start..], &writer.advisor);
+        loose_star::advise(site, robots, of_entry, &mut findings[start..]);
     }
     for (entry, block) in overridden.into_iter().filter(|(entry, _)| !checked.contains(entry)) {
         findings.push(expectation_overridden(config, &config.entries[entry], &config.entries[block]));

@@ -8,10 +8,14 @@ use crate::common::words::{code, list};
 use crate::config::{Entry, Expectations};
 use crate::edit::rewriting::urls::Demand;
 use crate::finding::{Check, Cure, Diagnostic, Fix, Safety};
+use crate::prover::Prover;
 use crate::robots::crawlers::{Crawler, CrawlerList};
 use crate::robots::pattern::EVERYTHING;
 use crate::robots::{Directive, Key};
 use crate::site::Site;
+
+/// In the prover's steps. A check must not wait long for advice, and an edit that takes more is too long to read.
+const BUDGET: usize = 5_000_000;
 
 /// An edit that meets the entry of `finding`, and those of `others` that ask the same of the same crawlers.
 pub fn propose(site: &Site<'_>, finding: &Diagnostic, others: &[Diagnostic]) -> Option<Cure> {
@@ -53,7 +57,10 @@ pub fn propose(site: &Site<'_>, finding: &Diagnostic, others: &[Diagnostic]) -> 
         let paths: Vec<String> = ids.iter().flat_map(|&id| config.entries[id].alternatives.clone()).collect();
         (crawlers, Goal::Verdict(Demand::new(entry.verdict, &paths, &except).ok()?.into()))
     };
-    let (file, edits) = (robots.file().clone(), rewrite(robots.file(), &crawlers, &goal).ok()?.edits);
+    let (file, edits) = (
+        robots.file().clone(),
+        rewrite(robots.file(), &crawlers, &goal, &Prover::with_budget(BUDGET)).ok()?.edits,
+    );
     let help = Some(in_words(&file, &edits, &finding.crawlers)?);
     Some(Cure { help, fix: Some(Fix { file, edits, safety: Some(Safety::Unsafe) }), ..Cure::default() })
 }

@@ -11,6 +11,7 @@ use crate::common::yaml::{Field, Item, List};
 use crate::config::{self, Amendment, Config, ListReader, Selector};
 use crate::edit::rewriting::urls::Demand;
 use crate::finding::{Diagnostic, Level};
+use crate::prover::Prover;
 use crate::robots::crawlers::Crawler;
 use crate::robots::{Robots, Verdict};
 use crate::site::{Evidence, Site};
@@ -54,7 +55,12 @@ pub fn block(config: &Config, file: &Arc<File>, request: &BlockRequest<'_>) -> R
     let paths: Vec<String> = wanted.entries.iter().flat_map(|entry| entry.alternatives.clone()).collect();
     let done = Demand::new(Verdict::Blocked, &paths, &[])
         .and_then(|demand| {
-            rewrite(file, &selected(selectors, &site.scope, &old), &Goal::Verdict(demand.into()))
+            rewrite(
+                file,
+                &selected(selectors, &site.scope, &old),
+                &Goal::Verdict(demand.into()),
+                &Prover::default(),
+            )
         })
         .map_err(|refusal| refusal.to_string())?;
     refuse_new_failure(config, old, Arc::new(Robots::new(done.file.clone())))?;

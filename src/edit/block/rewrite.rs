@@ -51,20 +51,25 @@ pub fn selected(selectors: &[Selector], scope: &CrawlerScope, robots: &Robots) -
 }
 
 /// Edits `file` so that `goal` holds for the `named` crawlers.
-pub fn rewrite(file: &Arc<File>, named: &[Crawler], goal: &Goal) -> Result<Rewrite, Refusal> {
-    let (copy, prover) = (WorkingCopy::new(file)?, Prover::default());
+pub fn rewrite(
+    file: &Arc<File>,
+    named: &[Crawler],
+    goal: &Goal,
+    prover: &Prover,
+) -> Result<Rewrite, Refusal> {
+    let copy = WorkingCopy::new(file)?;
     let old = copy.original.clone();
-    let lacking = goal.lacking(&old, named, &prover)?;
+    let lacking = goal.lacking(&old, named, prover)?;
     if lacking.is_empty() {
         return Ok(Rewrite { file: file.clone(), edits: Vec::new(), followers: Vec::new() });
     }
     let audience = Audience::new(&old, named, &lacking)?;
-    let mut writer = Rewriter { copy, audience: &audience, goal, prover: &prover };
+    let mut writer = Rewriter { copy, audience: &audience, goal, prover };
     writer.separate(&lacking)?;
     writer.amend()?;
     writer.prove()?;
     let others = audience.members.iter().filter(|crawler| !audience.names(crawler.token()));
-    let followers = goal.lacking(&old, others, &prover)?.into_iter().cloned().collect();
+    let followers = goal.lacking(&old, others, prover)?.into_iter().cloned().collect();
     Ok(Rewrite { file: writer.copy.robots.file().clone(), edits: writer.copy.edits(), followers })
 }
 

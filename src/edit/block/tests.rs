@@ -5,13 +5,19 @@ use crate::common::file::File;
 use crate::config::Selector;
 use crate::edit::rewriting::urls::Demand;
 use crate::preferences::Label;
+use crate::prover::Prover;
 use crate::robots::{CrawlerScope, Robots, Verdict};
 
 fn rewritten(text: &str, crawlers: &str, goal: Goal) -> String {
     let file = File::new("robots.txt", None, text.into());
     let selectors: Vec<Selector> = crawlers.split(',').map(|name| Selector::parse(name).unwrap()).collect();
     let robots = Robots::new(file.clone());
-    match rewrite(&file, &selected(&selectors, &CrawlerScope::of(&[&robots], []).unwrap(), &robots), &goal) {
+    match rewrite(
+        &file,
+        &selected(&selectors, &CrawlerScope::of(&[&robots], []).unwrap(), &robots),
+        &goal,
+        &Prover::default(),
+    ) {
         Ok(done) => String::from_utf8_lossy(&done.file.bytes).into_owned(),
         Err(refusal) => refusal.to_string(),
     }
