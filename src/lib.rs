@@ -31,10 +31,6 @@
 //! assert!(policy.allows("/about"));
 //! assert!(!policy.allows("/administration"));
 //! ```
-#![cfg_attr(
-    not(feature = "cli"),
-    allow(dead_code, unused_imports, reason = "parts of the core serve only the commands")
-)]
 
 mod api;
 mod checks;

@@ -3,12 +3,16 @@
 mod age;
 pub mod causes;
 pub mod changes;
-pub mod copies;
+
 pub mod expectations;
 pub mod lints;
 pub mod phrases;
+#[cfg(feature = "cli")]
 pub mod repository;
+mod snapshot;
+#[cfg(feature = "cli")]
 pub mod verify;
+#[cfg(feature = "cli")]
 pub mod visit;
 mod waivers;
 
@@ -40,7 +44,7 @@ pub fn run(
 ) -> Vec<Diagnostic> {
     findings.extend(expectations::faulty_entries(site.config));
     findings.extend(expectations::expectation_removed(site));
-    findings.extend(copies::snapshot_stale(site, &options.accept_flags));
+    findings.extend(snapshot::snapshot_stale(site, &options.accept_flags));
     findings.extend(changes::findings(site, &judgement.comparisons, &options.accept_flags));
     for robots in site.served() {
         findings.extend(expectations::failures(site, robots, evidence));

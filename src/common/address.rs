@@ -2,7 +2,9 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use url::{Host, ParseError, Position, Url};
+use url::{Host, Url};
+#[cfg(feature = "cli")]
+use url::{ParseError, Position};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Network {
@@ -62,6 +64,7 @@ pub fn same_host(a: &Url, b: &Url) -> bool {
 }
 
 /// Whether the URL names this machine.
+#[cfg(feature = "cli")]
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
@@ -111,6 +114,7 @@ pub fn path_of(url: &str) -> &str {
 }
 
 /// The URL of `path` on the origin of `site`. Unlike a join, it never leaves that origin for a path such as `//a`.
+#[cfg(feature = "cli")]
 pub fn with_path(site: &Url, path: &str) -> Result<Url, ParseError> {
     Url::parse(&[&site[..Position::BeforePath], path].concat())
 }

@@ -125,6 +125,7 @@ pub struct Position {
 }
 
 impl Position {
+    #[cfg(feature = "cli")]
     pub const TOP: Self = Self { line: 1, column: 1, end_column: 2 };
 }
 

@@ -25,6 +25,7 @@ pub enum Field {
     Text(String),
     Number(usize),
     Texts(Vec<String>),
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Pairs(Vec<(String, String)>),
 }
 

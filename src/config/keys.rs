@@ -2,7 +2,9 @@
 
 pub struct KeySpec {
     pub name: &'static str,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub shape: Shape,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub about: &'static str,
 }
 
@@ -19,7 +21,9 @@ pub enum Shape {
     Crawl,
     /// Maps with these keys. Each needs one key from every list of `needs`.
     Items {
+        #[cfg_attr(not(feature = "cli"), expect(dead_code))]
         keys: &'static [KeySpec],
+        #[cfg_attr(not(feature = "cli"), expect(dead_code))]
         needs: &'static [&'static [&'static str]],
     },
 }
@@ -95,6 +99,7 @@ pub fn standard(key: &str) -> String {
 }
 
 /// A regular expression for the spellings whose [`standard`] form is `name`.
+#[cfg(feature = "cli")]
 pub fn spellings(name: &str) -> String {
     let class = |c: char| match c {
         '-' => "[-_]".to_owned(),

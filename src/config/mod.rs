@@ -7,6 +7,7 @@ mod keys;
 mod list;
 mod patterns;
 mod read;
+#[cfg(feature = "cli")]
 mod schema;
 mod selector;
 mod write;
@@ -23,9 +24,12 @@ pub use entry::{Entry, entry_for_rule};
 pub use expectations::{Breach, Breaches, Expectations};
 pub use list::{ListReader, NameList};
 pub use patterns::{EntryPatterns, GlobId, Variant, globs_of};
+#[cfg(feature = "cli")]
 pub use schema::schema;
 pub use selector::{Selector, can_expect_of};
-pub use write::{AcceptLine, accept_items, expect_item, ignore_item, signals_item};
+#[cfg(feature = "cli")]
+pub use write::signals_item;
+pub use write::{AcceptLine, accept_items, expect_item, ignore_item};
 
 use crate::common::address;
 use crate::common::file::{File, Place, Span};
@@ -40,6 +44,7 @@ use crate::robots::pattern::Dialect;
 pub const DEFAULT_NAME: &str = "robotslint.yaml";
 
 /// The largest file that is read.
+#[cfg(feature = "cli")]
 pub const SIZE_LIMIT: u64 = 16 << 20;
 
 /// Why a value cannot be read, and what to write.
@@ -102,6 +107,7 @@ pub struct Config {
 #[derive(Clone, Debug)]
 pub struct CrawlStart {
     pub from: Url,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub limit: usize,
 }
 
@@ -217,11 +223,13 @@ impl Config {
     }
 
     /// The path of robots.txt from this file's folder.
+    #[cfg(feature = "cli")]
     pub fn robots_path(&self) -> &str {
         self.robots.as_ref().map_or("robots.txt", |robots| &robots.value)
     }
 
     /// The path, from this file's folder, of the copy that git holds.
+    #[cfg(feature = "cli")]
     pub fn committed_path(&self) -> Option<&str> {
         match &self.snapshot {
             Some(snapshot) => Some(&snapshot.value),

@@ -3,6 +3,7 @@
 use crate::common::side::Side;
 use crate::common::yaml::{Field, Item, List};
 use crate::finding::Check;
+#[cfg(feature = "cli")]
 use crate::preferences::{Label, Value};
 
 pub fn expect_item(crawlers: &[String], must_allow: &[String], must_block: &[String]) -> Item {
@@ -12,6 +13,7 @@ pub fn expect_item(crawlers: &[String], must_allow: &[String], must_block: &[Str
         .with("must-allow", Field::Texts(must_allow.to_vec()))
 }
 
+#[cfg(feature = "cli")]
 pub fn signals_item(crawlers: &[String], values: &[(Label, Value)]) -> Item {
     let pairs = values.iter().map(|(label, value)| (label.to_string(), value.to_string()));
     Item::of(List::Expect)

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::ignores;
 use super::trial::{Aftermath, Trial};
 use super::undo::LineDiff;
+use super::waiver;
 
 use crate::common::file::{self, Edit};
 use crate::common::words::{code, list};
@@ -25,8 +25,10 @@ const MOST_PROPOSERS: usize = 2;
 /// Which stories the reader will see.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Shown {
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Nothing,
     /// The first few errors and new warnings of each check.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Leading,
     #[default]
     All,
@@ -262,7 +264,7 @@ impl<'a> Advisor<'a> {
         }
         let is_dead_end = lead.level == Level::Error && !has_cure && words_of(lead).help.is_none();
         if is_dead_end || lead.hits.is_some() && lead.level > Level::Note {
-            let waiver = ignores::item(site, lead, &lead.cause_places()[0], "Say why.");
+            let waiver = waiver::item(site, lead, &lead.cause_places()[0], "Say why.");
             ways.extend(waiver.map(|item| (lead, Cure::of_yaml(site.config.addition(item)))));
         }
         ways.into_iter().find_map(|(owner, way)| {

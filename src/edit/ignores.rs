@@ -1,22 +1,15 @@
 //! Writes `ignore` entries, so that a team can adopt the tool without first mending all that it finds.
 
+use super::waiver;
 use crate::checks::{self, Options};
-use crate::common::file::Place;
 use crate::common::grouping;
 use crate::common::yaml::{Item, List};
-use crate::config::{self, Amendment, Config};
-use crate::finding::{CheckFlag, Diagnostic, Level};
+use crate::config::{Amendment, Config};
+use crate::finding::{CheckFlag, Level};
 use crate::gate;
 use crate::site::{Evidence, Site};
 
 const REASON: &str = "Set aside by --add-ignores, and not yet mended.";
-
-/// The entry that waives `finding` at the line of `cause`, if that is a line of the site's robots.txt.
-pub fn item(site: &Site<'_>, finding: &Diagnostic, cause: &Place, reason: &str) -> Option<Item> {
-    let is_own = cause.file.name == site.robots.file().name && !finding.check.has(CheckFlag::Mandatory);
-    let line = cause.line_text().filter(|line| is_own && !line.bytes().all(|byte| byte.is_ascii_digit()))?;
-    Some(config::ignore_item(finding.check, line, finding.hits, reason))
-}
 
 pub struct Ignored {
     pub config: Config,
@@ -42,8 +35,9 @@ pub fn add(site: &Site<'_>, evidence: &Evidence, heading: &str) -> Result<Option
         let by_line = grouping::by_key(&errors, |finding| (finding.check, finding.identity().cause));
         let widest =
             by_line.into_iter().filter_map(|alike| alike.into_iter().max_by_key(|finding| finding.hits));
-        let items: Vec<Item> =
-            widest.filter_map(|finding| item(&site, finding, &finding.cause_places()[0], REASON)).collect();
+        let items: Vec<Item> = widest
+            .filter_map(|finding| waiver::item(&site, finding, &finding.cause_places()[0], REASON))
+            .collect();
         if items.is_empty() {
             break;
         }

@@ -71,6 +71,7 @@ macro_rules! checks {
                 match self { $(Self::$variant => Level::$level),* }
             }
 
+#[cfg(feature = "cli")]
             pub fn summary(self) -> &'static str {
                 match self { $(Self::$variant => $summary),* }
             }
@@ -81,6 +82,7 @@ macro_rules! checks {
             }
 
             /// Its manual page, in Markdown.
+#[cfg(feature = "cli")]
             pub fn page(self) -> &'static str {
                 match self { $(Self::$variant => include_str!(concat!("pages/", $name, ".md"))),* }
             }

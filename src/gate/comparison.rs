@@ -154,6 +154,7 @@ impl Comparison {
     }
 
     /// What search loses.
+    #[cfg(feature = "cli")]
     pub fn newly_blocked(&self) -> Cost {
         let for_search = self.impact.as_ref().filter(|impact| impact.crawler.purpose() == Some("search"));
         for_search.map_or_default(|impact| impact.blocked.clone())

@@ -24,7 +24,9 @@ mod view;
 use foldhash::HashSet;
 
 pub use comparison::{ChangeRow, Comparison, DecidingLine, Difference, OpenQuestion, Status};
-pub use cost::{Cost, Impact, Section};
+#[cfg(feature = "cli")]
+pub use cost::Section;
+pub use cost::{Cost, Impact};
 pub use effect::{Effect, PreferenceShift};
 pub use flips::Flips;
 pub use needs::{Signature, signatures};

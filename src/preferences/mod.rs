@@ -22,7 +22,9 @@ use foldhash::HashSet;
 
 use crate::prover::{Proof, Prover, Region};
 use crate::robots::crawlers::Crawler;
-use crate::robots::pattern::{Dialect, EVERYTHING};
+use crate::robots::pattern::Dialect;
+#[cfg(feature = "cli")]
+use crate::robots::pattern::EVERYTHING;
 use crate::robots::{Directive, Key, Robots};
 
 /// Whether the file has a preference line at all. Most have none, and then nothing else need be asked.
@@ -49,6 +51,7 @@ pub fn is_comparable(files: &[&Robots], classes: &[Vec<&Crawler>]) -> bool {
 }
 
 /// What is stated for `url`, a path or a full URL, by label. Nothing is, if the crawler may not fetch it.
+#[cfg(feature = "cli")]
 pub fn at(robots: &Robots, crawler: &Crawler, url: &str) -> Vec<Statement> {
     Preferences::of(robots, crawler).at(url).into_iter().cloned().collect()
 }
@@ -98,6 +101,7 @@ fn breaches_of(
 
 /// A value that is stated for the site as a whole.
 #[derive(Clone, Debug)]
+#[cfg(feature = "cli")]
 pub struct SiteWide {
     pub statement: Statement,
     /// Whether a line for some path says otherwise, so that the value would fail as an expectation.
@@ -105,6 +109,7 @@ pub struct SiteWide {
 }
 
 /// The site-wide values, by label. A crawler that may fetch nothing has none.
+#[cfg(feature = "cli")]
 pub fn site_wide(robots: &Robots, crawler: &Crawler, prover: &Prover) -> Proof<Vec<SiteWide>> {
     let preferences = Preferences::of(robots, crawler);
     let statements = preferences.stated_for(EVERYTHING).all();

@@ -124,6 +124,7 @@ impl<'a> Stated<'a> {
     }
 
     /// The winning statement on each label.
+    #[cfg(feature = "cli")]
     pub fn all(self) -> Vec<&'a Statement> {
         self.labels().into_iter().filter_map(|label| self.get(label)).collect()
     }
@@ -177,6 +178,7 @@ impl Preferences {
     }
 
     /// See [`super::at`].
+    #[cfg(feature = "cli")]
     pub fn at(&self, url: &str) -> Vec<&Statement> {
         if self.lines.is_empty() || !self.policy.allows(url) {
             return Vec::new();

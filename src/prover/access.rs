@@ -23,6 +23,7 @@ impl Access {
         })
     }
 
+    #[cfg(feature = "cli")]
     pub fn name(self) -> &'static str {
         match self {
             Self::Everything => "everything",

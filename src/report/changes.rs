@@ -30,6 +30,7 @@ pub fn text(comparison: &Comparison, whom: &str, options: TextOptions) -> String
 }
 
 /// One line for each change.
+#[cfg(feature = "cli")]
 pub fn concise(comparison: &Comparison, whom: &str) -> String {
     let (change_rows, mut lines) = (comparison.change_rows(), Vec::new());
     for row @ ChangeRow { change, verdict, crawlers, .. } in &change_rows {

@@ -1,7 +1,10 @@
 //! From findings to text, one file for each format. No I/O.
 
+#[cfg(feature = "cli")]
 pub mod acceptance;
+#[cfg(feature = "cli")]
 pub mod activity;
+#[cfg(feature = "cli")]
 pub mod catalogue;
 pub mod changes;
 #[cfg(feature = "cli")]
@@ -11,16 +14,20 @@ mod headline;
 #[cfg(feature = "cli")]
 pub mod html;
 pub mod json;
+#[cfg(feature = "cli")]
 pub mod manual;
 mod options;
 pub mod safe;
 mod snippet;
 mod story;
+#[cfg(feature = "cli")]
 pub mod suggestions;
 mod summary;
+#[cfg(feature = "cli")]
 mod table;
 mod text;
 mod text_diff;
+#[cfg(feature = "cli")]
 pub mod verdicts;
 mod wrap;
 
@@ -31,7 +38,9 @@ use url::Url;
 
 #[cfg(feature = "cli")]
 pub use ci::{Format, markdown};
-pub use options::{ERROR, TextOptions, WARNING};
+pub use options::TextOptions;
+#[cfg(feature = "cli")]
+pub use options::{ERROR, WARNING};
 pub use snippet::render as annotated;
 
 use crate::common::file::File;
@@ -46,6 +55,7 @@ pub struct Checked {
     pub file: Arc<File>,
     pub config: Option<Arc<File>>,
     /// The committed copy of a generated file, which CI can annotate.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub snapshot: Option<Arc<File>>,
     /// The name of the generated file, where `file` is its snapshot.
     pub generated: Option<String>,
@@ -152,6 +162,7 @@ pub struct Report {
 #[derive(Clone, Copy)]
 struct SiteFinding<'a> {
     diagnostic: &'a Diagnostic,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     site: &'a Checked,
 }
 
@@ -171,11 +182,13 @@ impl Report {
         json::check(self, &self.findings())
     }
 
+    #[cfg(feature = "cli")]
     pub fn remarks(&self, options: TextOptions) -> String {
         safe::log(text::remarks(self, options))
     }
 
     /// The remarks and the last line, for a format that has no place for them.
+    #[cfg(feature = "cli")]
     pub fn footer(&self, options: TextOptions) -> String {
         safe::log(text::footer(self, &story::told(&story::by_site(self, options)), options))
     }

@@ -25,6 +25,7 @@ fn stand_in(c: char) -> Option<char> {
 }
 
 /// Whether no function here, nor JSON, would change `text`.
+#[cfg(feature = "cli")]
 pub fn is_plain(text: &str) -> bool {
     all_bytes(text.as_bytes(), |byte| {
         (byte.wrapping_sub(b'$') <= b'~' - b'$') & (byte != b'@') & (byte != b'\\')
@@ -54,6 +55,7 @@ pub fn log(text: String) -> String {
 }
 
 /// Finished output from lines that hold users' text.
+#[cfg(feature = "cli")]
 pub fn lines<T: AsRef<str>>(lines: impl IntoIterator<Item = T>) -> String {
     log(lines.into_iter().map(|text| line(text.as_ref()).into_owned() + "\n").collect())
 }

@@ -95,6 +95,7 @@ fn stories(told: &SiteStories<'_>, options: TextOptions) -> String {
     text
 }
 
+#[cfg(feature = "cli")]
 pub fn concise(report: &Report, findings: &[SiteFinding<'_>], options: TextOptions) -> String {
     let shown = findings
         .iter()

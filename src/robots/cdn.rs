@@ -63,6 +63,7 @@ impl Robots {
     }
 
     /// The site's own file, from one that was served.
+    #[cfg(feature = "cli")]
     pub(crate) fn without_section(&self) -> Option<Self> {
         Some(Self::new(self.file.with_bytes(self.file.bytes[section_end(&self.file)?..].to_vec())))
     }

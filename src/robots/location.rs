@@ -3,6 +3,7 @@
 use url::Url;
 
 use crate::common::address;
+#[cfg(feature = "cli")]
 use crate::common::words;
 use crate::robots::pattern::ROBOTS_PATH;
 
@@ -20,6 +21,7 @@ pub fn robots_url(text: &str) -> Result<Url, String> {
 }
 
 /// `robot.txt`, `Robots.txt` and the like.
+#[cfg(feature = "cli")]
 pub fn is_misnamed(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let is_slip = lower.strip_suffix(".txt").is_some_and(|stem| {

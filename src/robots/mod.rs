@@ -24,7 +24,9 @@ pub use cdn::SECTION_NOTE;
 pub use compile::{Rule, normalise};
 pub use directive::Directive;
 pub use line::{GOOGLE_LINE_LIMIT, Key, Line};
-pub use location::{is_misnamed, robots_url};
+#[cfg(feature = "cli")]
+pub use location::is_misnamed;
+pub use location::robots_url;
 pub use policy::{Policy, RuleSet, Subset, allows, is_open_prefix, verdict_of};
 pub use reading::{Group, NamedGroups, READ_LIMIT, Reading, agent_tokens};
 pub use scope::{CrawlerScope, TooComplex};

@@ -28,6 +28,7 @@ pub struct Baselines {
 }
 
 impl Baselines {
+    #[cfg(feature = "cli")]
     pub fn against(deployed: Arc<Robots>) -> Self {
         Self { deployed: vec![deployed], ..Self::default() }
     }

@@ -4,11 +4,14 @@ use url::Url;
 
 use super::baselines::Pair;
 use super::inventory::{Inventory, TooManyUrls, UrlFacts};
+#[cfg(feature = "cli")]
 use super::load::CrawlerLoad;
 use super::pages::Pages;
 use super::requests::RequestCounts;
+#[cfg(feature = "cli")]
 use super::traffic::{Request, Sender};
 use crate::common::address::{is_among, origin_of};
+#[cfg(feature = "cli")]
 use crate::robots::Robots;
 
 #[derive(Debug, Default)]
@@ -18,6 +21,7 @@ pub struct Evidence {
     pub pages: Pages,
     pub requests: RequestCounts,
     /// Empty unless [`Observer::load_under`] was set.
+    #[cfg(feature = "cli")]
     pub load: CrawlerLoad,
 }
 
@@ -60,12 +64,15 @@ impl<T: Default> OnLiveHost<T> {
 /// Gathers [`Evidence`].
 pub struct Observer<'a> {
     live: &'a [Url],
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pairs: &'a [Pair],
     urls: OnLiveHost<Inventory>,
     /// Apart from the URLs: a log of the live site must not hide the pages of a preview build.
     requests: OnLiveHost<RequestCounts>,
+    #[cfg(feature = "cli")]
     load: OnLiveHost<CrawlerLoad>,
     /// The file under which to count where crawlers' requests go, if that is wanted.
+    #[cfg(feature = "cli")]
     pub load_under: Option<&'a Robots>,
     /// The last scheme and authority, since most URLs have that of the one before.
     last_origin: (String, Host),
@@ -79,7 +86,9 @@ impl<'a> Observer<'a> {
             pairs,
             urls: OnLiveHost::new(live),
             requests: OnLiveHost::new(live),
+            #[cfg(feature = "cli")]
             load: OnLiveHost::new(live),
+            #[cfg(feature = "cli")]
             load_under: None,
             last_origin,
         }
@@ -90,6 +99,7 @@ impl<'a> Observer<'a> {
         self.urls.add(host, |urls| urls.add(url, facts));
     }
 
+    #[cfg(feature = "cli")]
     pub fn see_request(&mut self, request: &Request<'_>) {
         // A log has the port of the server behind the proxy, so only the name is compared.
         let host = match request.host.filter(|_| !self.live.is_empty()) {
@@ -127,6 +137,7 @@ impl<'a> Observer<'a> {
             urls: self.urls.finish().if_complete()?,
             pages,
             requests: self.requests.finish(),
+            #[cfg(feature = "cli")]
             load: self.load.finish(),
         })
     }

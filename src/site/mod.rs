@@ -3,6 +3,7 @@
 mod baselines;
 mod evidence;
 mod inventory;
+#[cfg(feature = "cli")]
 pub mod load;
 pub mod pages;
 mod requests;

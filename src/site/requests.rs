@@ -4,8 +4,10 @@ use foldhash::HashMap;
 
 use super::baselines::Pair;
 use super::tally::FlipTally;
+#[cfg(feature = "cli")]
 use super::traffic::LoggedUrl;
 use crate::robots::crawlers::Crawler;
+#[cfg(feature = "cli")]
 use crate::robots::pattern::ROBOTS_PATH;
 
 #[derive(Debug, Default)]
@@ -22,6 +24,7 @@ pub struct CrawlerRequests {
 }
 
 impl RequestCounts {
+    #[cfg(feature = "cli")]
     pub(super) fn add(&mut self, pairs: &[Pair], crawler: &Crawler, url: LoggedUrl<'_>) {
         self.total += 1;
         let requests = match self.by_token.get_mut(crawler.token()) {

@@ -15,7 +15,9 @@ use foldhash::{HashMap, HashSet};
 
 pub use entries::findings as faulty_entries;
 pub use near_miss::NearMisses;
-pub use weakening::{expectation_removed, file_removed};
+pub use weakening::expectation_removed;
+#[cfg(feature = "cli")]
+pub use weakening::file_removed;
 
 use crate::common::file::Place;
 use crate::common::words::{code, number};

@@ -6,7 +6,9 @@ use super::LintContext;
 use super::directives::is_extension;
 use crate::common::file::{self, Edit, File, Place};
 use crate::common::grouping;
-use crate::common::words::{code, count};
+#[cfg(feature = "cli")]
+use crate::common::words::code;
+use crate::common::words::count;
 use crate::finding::{Check, Diagnostic, Safety};
 use crate::robots::pattern::Dialect;
 use crate::robots::{self, Key, Line, READ_LIMIT};
@@ -65,6 +67,7 @@ pub fn unrendered_template(file: &Arc<File>) -> Option<Diagnostic> {
 }
 
 /// A file with a name or in a folder that crawlers do not ask for.
+#[cfg(feature = "cli")]
 pub fn misplaced_file(file: &Arc<File>, why: &str) -> Diagnostic {
     let message = format!("crawlers will not read {}: {why}", code(&file.name));
     let help =

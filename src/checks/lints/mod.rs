@@ -28,10 +28,10 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-pub use file::{
-    BUILD_HELP, is_plainly_robots_txt, misplaced_file as misplaced, unfinished, unreadable_form,
-    unrendered_template as template,
-};
+#[cfg(feature = "cli")]
+pub use file::{BUILD_HELP, misplaced_file as misplaced, unreadable_form, unrendered_template as template};
+pub use file::{is_plainly_robots_txt, unfinished};
+#[cfg(feature = "cli")]
 pub use sitemaps::{SitemapLine, sitemap_lines};
 
 use crate::common::file::{Edit, Span};
@@ -147,6 +147,7 @@ pub fn of_pages(site: &Site<'_>, evidence: &Evidence) -> Vec<Diagnostic> {
 }
 
 /// What `verify` asks of a served file: that it keeps search out neither of the site, nor of what its pages need.
+#[cfg(feature = "cli")]
 pub fn of_served(site: &Site<'_>, evidence: &Evidence) -> Vec<Diagnostic> {
     let context = LintContext::new(site, &site.robots, evidence, &[]);
     let needs = context.blockages.iter().map(|blockage| needs::finding(&context, blockage));

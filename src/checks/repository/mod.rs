@@ -1,5 +1,6 @@
 //! Findings about where a site's files lie, and what could not be fetched.
 
+pub mod copies;
 mod delivery;
 mod files;
 

@@ -8,7 +8,7 @@ use super::config_writer::ConfigWriter;
 use super::evidence::Sources;
 use super::judge::{Terms, judge};
 use super::snapshot;
-use crate::checks::copies::are_interchangeable;
+use crate::checks::repository::copies::are_interchangeable;
 use crate::cli::args::{AcceptArgs, Global, SiteArgs};
 use crate::cli::context::Context;
 use crate::cli::io::Source;

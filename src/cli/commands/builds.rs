@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::checks::copies;
 use crate::checks::lints::{SitemapLine, sitemap_lines};
 use crate::checks::repository;
+use crate::checks::repository::copies;
 use crate::cli::context::Context;
 use crate::cli::io::SIZE_LIMIT;
 use crate::cli::readers::{self, BuildFolder, Origin, ReadSummary};

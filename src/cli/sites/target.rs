@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use url::Url;
 
 use super::config_file::ConfigFile;
-use crate::checks::copies;
+use crate::checks::repository::copies;
 use crate::checks::{self, repository};
 use crate::cli::io::{Live, Source, shown};
 use crate::common::file::File;

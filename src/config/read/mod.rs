@@ -26,6 +26,7 @@ const MOST_LIVE: usize = 1000;
 
 impl Config {
     /// For a file that names no list.
+    #[cfg(feature = "cli")]
     pub fn parse(file: &Arc<File>) -> Result<Self, Vec<Diagnostic>> {
         Self::default().edited(file)
     }

@@ -14,4 +14,6 @@ mod signals;
 mod tests;
 mod values;
 
-pub use plan::{BlockRequest, Blocked, block};
+#[cfg(feature = "cli")]
+pub use plan::Blocked;
+pub use plan::{BlockRequest, block};

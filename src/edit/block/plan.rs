@@ -32,6 +32,7 @@ pub struct Blocked {
     pub robots: Arc<File>,
     /// The expectations with `item`, unless they said as much already.
     pub config: Option<Config>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub item: Item,
 }
 

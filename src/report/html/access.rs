@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::common::file::File;
 use crate::common::grouping;
@@ -50,7 +50,7 @@ impl Admission {
         })
     }
 
-    fn label(self) -> Markup {
+    fn label(self) -> Html {
         let (class, words) = match self {
             Self::Everything => ("all", "The whole site"),
             Self::Part => ("part", "Part of the site"),
@@ -64,7 +64,7 @@ impl Admission {
 }
 
 /// `name` is that of the generated file, where `file` is its snapshot.
-pub fn of(file: &Arc<File>, name: &str) -> Markup {
+pub fn of(file: &Arc<File>, name: &str) -> Html {
     let (robots, prover) = (Robots::new(file.clone()), Prover::default());
     let Ok(scope) = CrawlerScope::of(&[&robots], []) else { return html! {} };
     let mut all: Vec<(&Crawler, Admission)> = Vec::new();
@@ -101,7 +101,7 @@ pub fn of(file: &Arc<File>, name: &str) -> Markup {
     }
 }
 
-fn group(crawlers: &[&Crawler], admission: Admission, is_everyone: bool) -> Markup {
+fn group(crawlers: &[&Crawler], admission: Admission, is_everyone: bool) -> Html {
     let is_unbound = |crawler: &&&Crawler| {
         crawler.facts().and_then(|facts| facts.obeys).is_some_and(|obeys| obeys != "yes")
     };

@@ -1,6 +1,6 @@
 //! What changed, for whom, and what that costs.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::words::{self, Tone, badge, prose};
 use crate::checks::phrases;
@@ -14,7 +14,7 @@ const MOST_ROWS: usize = 50;
 const MOST_SECTIONS: usize = 6;
 
 /// `job` is `None` for `diff`, and `whom` are the crawlers that were compared.
-pub fn of(comparison: &Comparison, job: Option<Job>, whom: &str) -> Markup {
+pub fn of(comparison: &Comparison, job: Option<Job>, whom: &str) -> Html {
     let rows = comparison.change_rows();
     let preferences: Vec<_> = comparison.preference_changes().collect();
     let edits = &comparison.other_edits;
@@ -68,7 +68,7 @@ pub fn of(comparison: &Comparison, job: Option<Job>, whom: &str) -> Markup {
     }
 }
 
-fn verdict_change(comparison: &Comparison, row: &ChangeRow<'_>, job: Option<Job>) -> Markup {
+fn verdict_change(comparison: &Comparison, row: &ChangeRow<'_>, job: Option<Job>) -> Html {
     let (change, known) = (row.change, &comparison.known);
     html! {
         li.change {
@@ -98,7 +98,7 @@ fn verdict_change(comparison: &Comparison, row: &ChangeRow<'_>, job: Option<Job>
     }
 }
 
-fn approval(status: Status, job: Option<Job>) -> Markup {
+fn approval(status: Status, job: Option<Job>) -> Html {
     html! {
         @if job == Some(Job::Check) {
             @match status {
@@ -111,7 +111,7 @@ fn approval(status: Status, job: Option<Job>) -> Markup {
 }
 
 /// All changes together, for the best known crawler that they hit.
-fn cost(impact: &Impact, known: &Cost) -> Markup {
+fn cost(impact: &Impact, known: &Cost) -> Html {
     let sides = [(Verdict::Blocked, &impact.blocked, "loses"), (Verdict::Allowed, &impact.allowed, "gains")];
     html! {
         @for (now, total, verb) in sides.into_iter().filter(|(_, total, _)| total.pages > 0) {
@@ -131,7 +131,7 @@ fn cost(impact: &Impact, known: &Cost) -> Markup {
     }
 }
 
-fn bar(name: Markup, part: usize, whole: usize, now: Verdict) -> Markup {
+fn bar(name: Html, part: usize, whole: usize, now: Verdict) -> Html {
     // Any hit shows.
     let width = (part as f64 * 100.0 / whole.max(1) as f64).ceil();
     let tone = if now.blocks() { Tone::Bad } else { Tone::Doubt };
@@ -144,7 +144,7 @@ fn bar(name: Markup, part: usize, whole: usize, now: Verdict) -> Markup {
     }
 }
 
-fn text_diff(comparison: &Comparison) -> Markup {
+fn text_diff(comparison: &Comparison) -> Html {
     let lines = text_diff::unified(&comparison.old, &comparison.new, false).unwrap_or_default();
     html! {
         @if let [_, _, lines @ ..] = &lines[..] {

@@ -1,6 +1,6 @@
 //! Each finding in plain words, beside its lines.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::words::{self, Tone, badge, prose};
 use crate::common::file::Place;
@@ -16,7 +16,7 @@ const MOST_OF_ONE_CHECK: usize = 10;
 const MOST_POINTS: usize = 8;
 const MOST_LINES: usize = 12;
 
-pub fn of(stories: &[Story<'_>]) -> Markup {
+pub fn of(stories: &[Story<'_>]) -> Html {
     let (faults, notes) =
         stories.split_at(stories.partition_point(|story| story.diagnostic.level > Level::Note));
     html! {
@@ -32,7 +32,7 @@ pub fn of(stories: &[Story<'_>]) -> Markup {
     }
 }
 
-fn cards(stories: &[Story<'_>]) -> Markup {
+fn cards(stories: &[Story<'_>]) -> Html {
     html! {
         @for alike in stories.chunk_by(|a, b| a.diagnostic.order() == b.diagnostic.order()) {
             @for story in alike.iter().take(MOST_OF_ONE_CHECK) { (card(story)) }
@@ -43,7 +43,7 @@ fn cards(stories: &[Story<'_>]) -> Markup {
     }
 }
 
-fn card(Story { diagnostic: story, findings, .. }: &Story<'_>) -> Markup {
+fn card(Story { diagnostic: story, findings, .. }: &Story<'_>) -> Html {
     let (tone, level) = match story.level {
         Level::Error => (Tone::Bad, "Error"),
         Level::Warning => (Tone::Doubt, "Warning"),
@@ -97,7 +97,7 @@ struct Excerpt<'a> {
     is_main: bool,
 }
 
-fn lines(story: &Diagnostic) -> Markup {
+fn lines(story: &Diagnostic) -> Html {
     let labels =
         story.labels.iter().map(|label| Excerpt { place: &label.place, remark: &label.text, is_main: false });
     let all = [Excerpt { place: &story.place, remark: &story.mark, is_main: true }].into_iter().chain(labels);
@@ -126,7 +126,7 @@ fn lines(story: &Diagnostic) -> Markup {
     }
 }
 
-fn advice(story: &Diagnostic) -> Markup {
+fn advice(story: &Diagnostic) -> Html {
     let block = |text: &str| html! { pre { @for line in text.lines() { span { (safe::line(line)) } } } };
     html! {
         div.advice {

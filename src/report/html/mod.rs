@@ -9,7 +9,7 @@ mod words;
 
 use std::sync::Arc;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 
 use super::story::{self, SiteStories};
 use super::{Checked, Job, Report, SiteStatus, TextOptions, headline, safe, summary};
@@ -55,7 +55,7 @@ pub fn diff(comparison: &Comparison, whom: &str) -> String {
     page(&comparison.new.name, body, html! { p { "Compared for " (safe::line(whom)) "." } })
 }
 
-fn page(title: &str, body: Markup, scope: Markup) -> String {
+fn page(title: &str, body: Html, scope: Html) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -64,7 +64,7 @@ fn page(title: &str, body: Markup, scope: Markup) -> String {
                 meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { "robots.txt report: " (safe::line(title)) }
-                style { (PreEscaped(include_str!("style.css"))) }
+                style { (Html::from_already_escaped(include_str!("style.css").into())) }
             }
             body {
                 p.masthead {
@@ -87,7 +87,7 @@ fn page(title: &str, body: Markup, scope: Markup) -> String {
     safe::log(page.into_string() + "\n")
 }
 
-fn many(sites: &[SiteStories<'_>], job: Job) -> Markup {
+fn many(sites: &[SiteStories<'_>], job: Job) -> Html {
     let heading = |at: usize| html! { h2.name { (safe::line(&sites[at].name)) } };
     let whole = |at: usize| html! { article id={ "site-" (at) } { (verdict(&sites[at], job, heading(at))) (parts(&sites[at], job)) } };
     let first_passed = sites.partition_point(|told| told.status != SiteStatus::Passed);
@@ -137,7 +137,7 @@ fn label(told: &SiteStories<'_>, job: Job) -> &'static str {
     }
 }
 
-fn lead(told: &SiteStories<'_>, job: Job) -> Markup {
+fn lead(told: &SiteStories<'_>, job: Job) -> Html {
     html! {
         (prose(&headline::of_site(told, job, words::crawlers)))
         @if told.status == SiteStatus::Passed && warnings(told) > 0 {
@@ -147,7 +147,7 @@ fn lead(told: &SiteStories<'_>, job: Job) -> Markup {
     }
 }
 
-fn verdict(told: &SiteStories<'_>, job: Job, heading: Markup) -> Markup {
+fn verdict(told: &SiteStories<'_>, job: Job, heading: Html) -> Html {
     html! {
         header.verdict.(tone(told).class()) {
             (badge(tone(told), label(told, job)))
@@ -157,7 +157,7 @@ fn verdict(told: &SiteStories<'_>, job: Job, heading: Markup) -> Markup {
     }
 }
 
-fn parts(told: &SiteStories<'_>, job: Job) -> Markup {
+fn parts(told: &SiteStories<'_>, job: Job) -> Html {
     let site = told.site;
     html! {
         @if !site.comparisons.is_empty() {

@@ -1,6 +1,6 @@
 //! Messages, names and labels as markup.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::common::words::{list, shortened};
 use crate::report::safe;
@@ -28,12 +28,12 @@ impl Tone {
     }
 }
 
-pub fn badge(tone: Tone, label: &str) -> Markup {
+pub fn badge(tone: Tone, label: &str) -> Html {
     html! { span.badge.(tone.class()) { (label) } }
 }
 
 /// A message, whose backticks mark code. An odd one is a user's, and marks nothing.
-pub fn prose(message: &str) -> Markup {
+pub fn prose(message: &str) -> Html {
     let message = safe::line(message);
     html! {
         @if message.matches('`').count().is_multiple_of(2) {

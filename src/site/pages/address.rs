@@ -1,11 +1,14 @@
 //! Where a site is published, as its own pages and sitemaps tell.
 
+#[cfg(feature = "cli")]
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
 
+#[cfg(feature = "cli")]
 use foldhash::HashSet;
 use url::Url;
 
+#[cfg(feature = "cli")]
 use crate::common::address::{origin_of, path_of};
 use crate::robots::pattern::Dialect;
 
@@ -20,6 +23,7 @@ impl SiteAddress {
     /// The address under which most of the `claimed` URLs are pages of a build, whose paths are `built`.
     ///
     /// The claims come from canonical links or a sitemap. `None` if no address explains most of them.
+    #[cfg(feature = "cli")]
     pub fn infer<'a>(claimed: &[String], built: impl Iterator<Item = &'a str>) -> Option<Self> {
         const DEEPEST: usize = 8;
         let built: HashSet<u64> = built.map(page_key).collect();

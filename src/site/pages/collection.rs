@@ -8,12 +8,15 @@ use url::Url;
 use super::address::page_key;
 use super::noindex::Noindex;
 use super::{Document, Problem, Reference, ReferenceKind, SiteAddress};
-use crate::common::address::{is_among, origin_of, path_of};
+#[cfg(feature = "cli")]
+use crate::common::address::origin_of;
+use crate::common::address::{is_among, path_of};
 
 /// Bounds memory.
 const MOST_REFERENCES: usize = 2_000_000;
 
 /// Files that a platform asks for by name, with no page to point at them.
+#[cfg(feature = "cli")]
 const PLATFORM_FILES: [(&str, ReferenceKind); 5] = [
     ("/ads.txt", ReferenceKind::PlatformFile),
     ("/app-ads.txt", ReferenceKind::PlatformFile),
@@ -89,11 +92,13 @@ impl Pages {
     }
 
     /// The URL of a stylesheet that something added refers to. Each is given once, so imports may form a cycle.
+    #[cfg(feature = "cli")]
     pub fn next_stylesheet(&mut self) -> Option<String> {
         self.new_stylesheets.pop()
     }
 
     /// Takes the content of a URL that [`Self::next_stylesheet`] gave.
+    #[cfg(feature = "cli")]
     pub fn add_stylesheet(&mut self, mut stylesheet: Document) -> Result<(), Problem> {
         let references = self.intern(&mut stylesheet);
         if let Some(&id) = self.ids.get(&Reference { kind: ReferenceKind::Stylesheet, url: stylesheet.url }) {
@@ -103,6 +108,7 @@ impl Pages {
     }
 
     /// Platform files count as needs of the home page, so that a site that is closed on purpose has none.
+    #[cfg(feature = "cli")]
     pub fn add_build(&mut self, build: Build) -> Result<(), Problem> {
         let mut home = Document::new("/");
         for (path, kind) in PLATFORM_FILES {
@@ -115,6 +121,7 @@ impl Pages {
     }
 
     /// Notes that a crawl counted the URLs on these hosts as the site's.
+    #[cfg(feature = "cli")]
     pub fn add_crawled_hosts(&mut self, hosts: &[Url]) {
         self.crawled.extend_from_slice(hosts);
     }
@@ -125,11 +132,13 @@ impl Pages {
     }
 
     /// Takes no file to be missing from the site because the builds so far lack it.
+    #[cfg(feature = "cli")]
     pub fn doubt_builds(&mut self) {
         self.builds.iter_mut().for_each(|build| build.is_whole_site = false);
     }
 
     /// Notes that the sitemap or feed called `name` lists `url`.
+    #[cfg(feature = "cli")]
     pub fn add_submitted(&mut self, name: &str, url: &str) {
         if self.sitemaps.last().is_none_or(|last| last.name != name) {
             self.sitemaps.push(Sitemap { name: name.to_owned(), pages: HashMap::default() });

@@ -5,11 +5,16 @@ use std::hash::BuildHasher;
 use foldhash::HashSet;
 use url::{Position, Url};
 
+#[cfg(feature = "cli")]
 use super::address::page_key;
+#[cfg(feature = "cli")]
+use super::css;
 use super::html::{self, Found};
 use super::noindex::Noindex;
-use super::{Reference, ReferenceKind, UrlKind, css};
-use crate::common::address::{is_among, path_of, same_host};
+use super::{Reference, ReferenceKind, UrlKind};
+use crate::common::address::same_host;
+#[cfg(feature = "cli")]
+use crate::common::address::{is_among, path_of};
 use crate::robots::pattern::Dialect;
 
 /// Stands in for the host of a built page, which is not known. The name is reserved, so no page means it.
@@ -42,7 +47,9 @@ impl std::error::Error for Problem {}
 #[derive(Debug)]
 pub struct Link {
     /// As [`Reference::url`].
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub url: String,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub is_nofollow: bool,
 }
 
@@ -102,6 +109,7 @@ impl Document {
         page
     }
 
+    #[cfg(feature = "cli")]
     pub fn from_css(url: &str, css: &[u8]) -> Self {
         let mut stylesheet = Self::new(url);
         css::read(css, |kind, url| stylesheet.refer(kind, url));
@@ -116,6 +124,7 @@ impl Document {
     }
 
     /// Turns each full URL on one of `hosts` into a path.
+    #[cfg(feature = "cli")]
     pub fn localize(&mut self, hosts: &[Url]) {
         let references = self.references.iter_mut().map(|reference| &mut reference.url);
         for url in references.chain(self.links.iter_mut().map(|link| &mut link.url)) {
@@ -126,6 +135,7 @@ impl Document {
     }
 
     /// Gives a built page the address of its canonical link, if that is another spelling of the same file's.
+    #[cfg(feature = "cli")]
     pub fn take_canonical_address(&mut self) {
         if let Some(canonical) =
             self.canonical().filter(|canonical| page_key(canonical) == page_key(&self.url))
@@ -139,14 +149,17 @@ impl Document {
         self.location.is_some()
     }
 
+    #[cfg(feature = "cli")]
     pub fn url(&self) -> &str {
         &self.url
     }
 
+    #[cfg(feature = "cli")]
     pub fn references(&self) -> &[Reference] {
         &self.references
     }
 
+    #[cfg(feature = "cli")]
     pub fn links(&self) -> &[Link] {
         &self.links
     }
@@ -164,6 +177,7 @@ impl Document {
     }
 
     /// Takes in the value of an `X-Robots-Tag` header.
+    #[cfg(feature = "cli")]
     pub fn read_robots_header(&mut self, value: &str) {
         self.noindex.read_header(value);
     }

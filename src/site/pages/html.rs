@@ -16,6 +16,7 @@ pub enum Found<'a> {
 }
 
 /// Whether `text` starts as a web page does, and not as a sitemap, a feed or a list.
+#[cfg(feature = "cli")]
 pub fn is_html(text: &[u8]) -> bool {
     const SNIFFED: usize = 4096;
     let start = String::from_utf8_lossy(&text[..text.len().min(SNIFFED)]).to_ascii_lowercase();

@@ -36,6 +36,9 @@ pub enum SitemapFault<'a> {
 impl<'a> Needs<'a> {
     /// Shortest path first.
     pub fn read_pages(&self) -> Vec<ReadPage<'a>> {
+        if !self.pages.iter().any(|page| page.is_html) {
+            return Vec::new();
+        }
         let counts_every_host = !self.all.submits_on(&self.hosts);
         let mut listed_in: HashMap<u64, &str> = HashMap::default();
         for sitemap in &self.all.sitemaps {

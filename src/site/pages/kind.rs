@@ -15,6 +15,7 @@ pub enum UrlKind {
     File,
     Redirect,
     /// It answers with an error, or is a build's error page.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Error,
     /// A page links to it, and no more is known.
     UnreadLink,

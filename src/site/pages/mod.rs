@@ -22,6 +22,7 @@ pub use address::SiteAddress;
 pub use blockage::{Blockage, Severity, blockages};
 pub use collection::{Build, Pages};
 pub use document::{Document, Problem};
+#[cfg(feature = "cli")]
 pub use html::is_html;
 pub use indexing::{ReadPage, SitemapFault};
 pub use kind::UrlKind;

@@ -9,6 +9,7 @@ const EVERYONE: &str = "robots";
 const ENGINES: [&str; 2] = ["msnbot", "yandex"];
 
 /// Directives that take a value after a colon, and so look like the name of a crawler.
+#[cfg(feature = "cli")]
 const WITH_VALUE: [&str; 4] = ["max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"];
 
 /// Who is told not to index a page.
@@ -44,6 +45,7 @@ impl Noindex {
     }
 
     /// Reads `noindex`, or `googlebot: nofollow, noindex`, where a name holds until the next one.
+    #[cfg(feature = "cli")]
     pub fn read_header(&mut self, value: &str) {
         let value = value.to_ascii_lowercase();
         let mut addressee = EVERYONE;

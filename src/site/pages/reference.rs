@@ -17,8 +17,10 @@ pub enum ReferenceKind {
     Image,
     Video,
     /// `ads.txt`, `app-ads.txt` or `assetlinks.json`.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     PlatformFile,
     /// `apple-app-site-association`.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     AppleAppLinks,
     OpenGraphImage,
     TwitterImage,

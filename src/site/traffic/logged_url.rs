@@ -1,10 +1,13 @@
 //! A URL from an access log, which rules can be matched against but which cannot be printed whole.
 
+#[cfg(feature = "cli")]
 use std::borrow::Cow;
 use std::fmt;
 use std::net::Ipv4Addr;
 
+#[cfg(feature = "cli")]
 use crate::robots::pattern::{Dialect, ROBOTS_PATH};
+#[cfg(feature = "cli")]
 use crate::robots::{Policy, Rule};
 
 const HIDDEN: &str = "…";
@@ -19,16 +22,19 @@ impl<'a> LoggedUrl<'a> {
     }
 
     /// For matching and as a key, never for output.
+    #[cfg(feature = "cli")]
     pub fn unredacted(self) -> &'a str {
         self.0
     }
 
     /// What rules are matched against. `None` for robots.txt itself, which crawlers must fetch to obey.
+    #[cfg(feature = "cli")]
     pub fn to_match(self, dialect: Dialect) -> Option<Cow<'a, str>> {
         (self.0 != ROBOTS_PATH).then(|| dialect.path(self.0))
     }
 
     /// The rule that decides it.
+    #[cfg(feature = "cli")]
     pub fn winner(self, policy: &Policy) -> Option<&Rule> {
         policy.decide(&self.to_match(policy.dialect())?)
     }
@@ -39,6 +45,7 @@ impl<'a> LoggedUrl<'a> {
     }
 
     /// Its first folder, such as `/blog/`, or `/` if it lies in none.
+    #[cfg(feature = "cli")]
     pub fn section(self) -> Self {
         const LONGEST: usize = 60;
         match self.0.bytes().enumerate().take(LONGEST).skip(1).find(|(_, byte)| b"/?#".contains(byte)) {
