@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use foldhash::HashSet;
-use serde::de::IgnoredAny;
+use serde_json::Value;
 
 use crate::common::grouping;
 use crate::common::words::{code, number};
@@ -22,35 +22,57 @@ pub struct NameList {
     pub text: Vec<u8>,
     /// The names that it stands for.
     pub members: Vec<String>,
-    /// The names that would reach a crawler that is known, and not for AI training.
+    /// The names that would reach a crawler that is known, and not for AI training, and those that the list files under search.
     pub left_out: Vec<String>,
+}
+
+struct Listed {
+    name: String,
+    is_for_search: bool,
 }
 
 impl NameList {
     /// `text` is a JSON object keyed by name, or has one name a line.
     pub fn parse(text: Vec<u8>) -> Result<Self, String> {
         let content = str::from_utf8(&text).map_err(|_| "it is not UTF-8")?.trim_prefix('\u{FEFF}');
-        let names: Vec<String> = if content.trim_start().starts_with(['{', '[']) {
-            let object: BTreeMap<String, IgnoredAny> =
+        let listed: Vec<Listed> = if content.trim_start().starts_with(['{', '[']) {
+            let object: BTreeMap<String, Value> =
                 serde_json::from_str(content).map_err(|error| error.to_string())?;
-            object.into_keys().collect()
+            object
+                .into_iter()
+                .map(|(name, facts)| Listed { name, is_for_search: is_for_search(&facts) })
+                .collect()
         } else {
             let lines = content.split(['\r', '\n']).filter_map(|line| line.split('#').next());
-            lines.filter(|line| !line.trim().is_empty()).map(String::from).collect()
+            lines
+                .filter(|line| !line.trim().is_empty())
+                .map(|line| Listed { name: line.into(), is_for_search: false })
+                .collect()
         };
-        if !(1..=MOST_NAMES).contains(&names.len()) {
+        if !(1..=MOST_NAMES).contains(&listed.len()) {
             return Err(format!(
                 "it has {} names, and must have from 1 to {}",
-                number(names.len()),
+                number(listed.len()),
                 number(MOST_NAMES)
             ));
         }
-        let tokens: Vec<&str> = names.iter().map(|name| token(name)).collect::<Result<_, _>>()?;
-        let spellings = grouping::by_key(tokens, |token| token.to_ascii_lowercase());
-        let (left_out, members) =
-            spellings.iter().map(|alike| alike[0].to_owned()).partition(|name| is_spared(name));
+        let listed = listed.into_iter().map(|one| Ok(Listed { name: token(&one.name)?.into(), ..one }));
+        let listed: Vec<Listed> = listed.collect::<Result<_, String>>()?;
+        let (mut members, mut left_out) = (Vec::new(), Vec::new());
+        for spellings in grouping::by_key(listed, |one| one.name.to_ascii_lowercase()) {
+            let name = spellings[0].name.clone();
+            // What the catalogue knows goes before what the list says.
+            let is_said_to_search =
+                Crawler::named(&name).purpose().is_none() && spellings.iter().any(|one| one.is_for_search);
+            if is_said_to_search || is_spared(&name) { &mut left_out } else { &mut members }.push(name);
+        }
         Ok(Self { text, members, left_out })
     }
+}
+
+/// ai.robots.txt gives each name a `function`, which is free text but for a few classes.
+fn is_for_search(facts: &Value) -> bool {
+    facts["function"].as_str().is_some_and(|function| function.eq_ignore_ascii_case("AI Search Crawlers"))
 }
 
 /// `name` without its version. It will be written into robots.txt, so it must stay one value there.
@@ -86,6 +108,15 @@ mod tests {
         let list = NameList::parse(text.into()).unwrap();
         assert_eq!(list.members, ["GPTBot", "NewBot"]);
         assert_eq!(list.left_out, ["Applebot", "Yandex", "Googlebot2", "bingbot AI"]);
+    }
+
+    #[test]
+    fn a_name_that_the_list_files_under_search_is_left_out_unless_it_is_known_for_training() {
+        let text = r#"{"A": {"function": "AI Search Crawlers"}, "B": {"function": "AI research crawler"}, "C": null,
+            "GPTBot": {"function": "AI Search Crawlers"}}"#;
+        let list = NameList::parse(text.into()).unwrap();
+        assert_eq!(list.members, ["B", "C", "GPTBot"]);
+        assert_eq!(list.left_out, ["A"]);
     }
 
     #[test]

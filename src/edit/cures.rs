@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::block::cure::only_lacks_signal;
 use super::trial::{Aftermath, Trial};
 use super::undo::LineDiff;
 use super::waiver;
@@ -149,7 +150,8 @@ impl<'a> Advisor<'a> {
             if aftermath.raised().next().is_some() || !aftermath.clears(lead) {
                 continue;
             }
-            if story.iter().all(|member| aftermath.clears(member)) {
+            // Other changes may keep the snapshot stale.
+            if story.iter().all(|member| member.check == Check::SnapshotStale || aftermath.clears(member)) {
                 best = Some((cure, aftermath));
                 break;
             }
@@ -161,6 +163,7 @@ impl<'a> Advisor<'a> {
         // A reader is given one piece of YAML.
         let has_yaml = best.as_ref().is_some_and(|(cure, _)| cure.yaml.is_some());
         let if_meant = if has_yaml { None } else { self.if_meant(story, spare.collect(), best.is_some()) };
+        let clash = if best.is_none() { self.clash(lead) } else { None };
         let cures_of = |&member: &&Diagnostic| {
             let cure = best.as_ref().filter(|(_, aftermath)| aftermath.clears(member));
             let if_meant = if_meant.clone().filter(|_| member.level == lead.level);
@@ -168,9 +171,25 @@ impl<'a> Advisor<'a> {
             if is_left_out && self.trial.work() < BUDGET {
                 return self.advise(&[member], diff).remove(0);
             }
-            ProvedCures { cure: cure.map(|(cure, _)| cure.clone()), if_meant }
+            let clash = clash.clone().filter(|_| std::ptr::eq(member, lead));
+            ProvedCures { cure: cure.map(|(cure, _)| cure.clone()).or(clash), if_meant }
         };
         story.iter().map(cures_of).collect()
+    }
+
+    /// Names the entry that the edit for a failed one would break. No file can please both if they contradict.
+    fn clash(&self, failure: &Diagnostic) -> Option<Cure> {
+        let config = self.trial.site.config;
+        let aftermath = self.trial.run(&super::block::cure::propose(self.trial.site, failure, &[])?)?;
+        let broken = aftermath
+            .raised()
+            .find(|raised| raised.entry != failure.entry && !only_lacks_signal(config, failure, raised))?;
+        let line = config.place(broken.entry.as_ref()?).line()?;
+        let help = format!(
+            "the edit that meets this entry would break the one at {}:{line}, so change one of the two",
+            config.name()
+        );
+        Some(Cure { help: Some(help), ..Cure::default() })
     }
 
     /// The likeliest first.
@@ -295,18 +314,10 @@ impl<'a> Advisor<'a> {
             cure = longer;
         }
         let left = story.iter().copied().filter(|member| !aftermath.clears(member));
-        let commands: Vec<&AcceptCommand> =
-            left.chain(aftermath.raised()).filter_map(accept_command).collect();
-        let Some(first) = commands.first() else { return Some((cure, aftermath)) };
-        let mut only: Vec<String> = cure
-            .accept
-            .iter()
-            .chain(commands.iter().copied())
-            .flat_map(|command| command.only.clone())
-            .collect();
-        only.sort();
-        only.dedup();
-        cure.accept = Some(AcceptCommand { flags: first.flags.clone(), only });
+        let unsigned: Vec<&Diagnostic> =
+            left.chain(aftermath.raised()).filter(|finding| is_change(finding)).collect();
+        let Some(command) = signing(&cure, &unsigned, &aftermath) else { return Some((cure, aftermath)) };
+        cure.accept = Some(command);
         let aftermath = self.run(&cure)?;
         Some((cure, aftermath))
     }
@@ -320,6 +331,26 @@ impl<'a> Advisor<'a> {
             _ => run(),
         }
     }
+}
+
+/// The `accept` that `cure` needs for the `unsigned` findings. One that follows an edit signs no other change.
+fn signing(cure: &Cure, unsigned: &[&Diagnostic], aftermath: &Aftermath<'_>) -> Option<AcceptCommand> {
+    let commands: Vec<&AcceptCommand> =
+        unsigned.iter().filter_map(|finding| accept_command(finding)).collect();
+    let flags = commands.first()?.flags.clone();
+    let mut only: BTreeSet<String> =
+        cure.accept.iter().chain(commands).flat_map(|command| command.only.clone()).collect();
+    let line_of = |finding: &Diagnostic| {
+        finding.cause_places()[0].line_text().filter(|_| finding.check == Check::UndeclaredChange)
+    };
+    let own: BTreeSet<String> = unsigned.iter().filter_map(|finding| line_of(finding)).collect();
+    if cure.fix.is_some() && aftermath.findings.iter().filter_map(line_of).any(|line| !own.contains(&line)) {
+        if own.is_empty() {
+            return None;
+        }
+        only.extend(own);
+    }
+    Some(AcceptCommand { flags, only: only.into_iter().collect() })
 }
 
 /// To mend one line can bring a second slip in it to light. This is `cure` with that mended too,

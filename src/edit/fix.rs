@@ -77,18 +77,22 @@ fn first_useful_batch(
             (Check::RedundantRule, _) => changes_nothing(site, edits, &Dialect::ALL),
             // To respell a line then only brings others into line with that reading.
             (_, Safety::Safe) => changes_nothing(site, edits, &[Dialect::Google]),
-            (_, Safety::Unsafe) => does_no_harm(&trial, edits),
+            (_, Safety::Unsafe) => does_no_harm(&trial, edits, |_| false),
         });
         if let Some(fixed) = applied(file, &edits) {
             return Some(fixed);
         }
     }
     // Each of these is made for the file as it stands, so a round takes one. It meets many entries if it can.
-    let tries = failures.iter().take(MOST_PROOFS).filter(|_| selection.up_to == Safety::Unsafe);
-    let mut cures = tries.flat_map(|failure| {
-        [&failures[..], &[]].into_iter().filter_map(move |others| cure::propose(site, failure, others))
-    });
-    cures.find_map(|cure| applied(file, &cure.fix.filter(|fix| does_no_harm(&trial, &fix.edits))?.edits))
+    let mut tries = failures.iter().take(MOST_PROOFS).filter(|_| selection.up_to == Safety::Unsafe);
+    tries.find_map(|failure| {
+        let can_wait = |raised: &Diagnostic| cure::only_lacks_signal(site.config, failure, raised);
+        let fixes =
+            [&failures[..], &[]].into_iter().filter_map(|others| cure::propose(site, failure, others)?.fix);
+        fixes
+            .filter(|fix| does_no_harm(&trial, &fix.edits, can_wait))
+            .find_map(|fix| applied(file, &fix.edits))
+    })
 }
 
 fn applied(file: &File, edits: &[Edit]) -> Option<FixedFile> {
@@ -125,8 +129,8 @@ fn changes_nothing(site: &Site<'_>, edits: &[Edit], dialects: &[Dialect]) -> boo
         .is_proved_equal()
 }
 
-/// A slip that an edit brings to light has its turn in a later round.
-fn does_no_harm(trial: &Trial<'_>, edits: &[Edit]) -> bool {
+/// A slip that an edit brings to light has its turn in a later round, as has a finding that `can_wait`.
+fn does_no_harm(trial: &Trial<'_>, edits: &[Edit], can_wait: impl Fn(&Diagnostic) -> bool) -> bool {
     let fix = Fix { file: trial.site.robots.file().clone(), edits: edits.to_vec(), safety: None };
     let is_harm = |finding: &Diagnostic| {
         finding.hits.is_some()
@@ -135,5 +139,5 @@ fn does_no_harm(trial: &Trial<'_>, edits: &[Edit]) -> bool {
     };
     trial
         .run(&Cure { fix: Some(fix), ..Cure::default() })
-        .is_some_and(|aftermath| !aftermath.raised().any(is_harm))
+        .is_some_and(|aftermath| !aftermath.raised().any(|raised| is_harm(raised) && !can_wait(raised)))
 }

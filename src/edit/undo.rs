@@ -8,7 +8,7 @@ use similar::{Algorithm, DiffTag};
 use crate::common::file::{self, Edit, File, Place, Span};
 use crate::common::words::{code, list};
 use crate::finding::{Cure, Fix};
-use crate::robots::Directive;
+use crate::robots::{Directive, Key};
 
 /// The diff takes quadratic time at worst.
 const MOST_LINES: usize = 5000;
@@ -46,7 +46,7 @@ impl LineDiff {
         Some(Self { old: old.clone(), new: new.clone(), old_lines, new_lines, hunks })
     }
 
-    /// What the change did to the line at `place`, in either file: that line alone, then its whole hunk.
+    /// What the change did to the line at `place`, in either file: that line alone, or its new group; then its whole hunk.
     pub fn hunks_at(&self, place: &Place) -> Vec<Hunk> {
         let is_new = place.file.name == self.new.name;
         let Some(line) =
@@ -60,7 +60,14 @@ impl LineDiff {
         let at_offset = |lines: &Range<usize>| {
             (lines.start + offset).min(lines.end)..(lines.start + offset + 1).min(lines.end)
         };
-        let mut hunks = vec![Hunk { old: at_offset(&hunk.old), new: at_offset(&hunk.new) }, hunk.clone()];
+        let mut alone = Hunk { old: at_offset(&hunk.old), new: at_offset(&hunk.new) };
+        // Without their User-agent line, the rules of a new group would join the group above.
+        let text = |line: usize| self.new.text(self.new_lines[line].clone());
+        if is_new && Directive::of(&text(line)).key == Key::UserAgent {
+            alone.new.end =
+                (line..hunk.new.end).find(|&line| text(line).trim().is_empty()).unwrap_or(hunk.new.end);
+        }
+        let mut hunks = vec![alone, hunk.clone()];
         hunks.dedup();
         hunks
     }

@@ -28,10 +28,16 @@ pub fn of_site(told: &SiteStories<'_>, job: Job, name: Naming) -> String {
         Reverse((comparison.differences[0].status, comparison.newly_blocked().rank()))
     });
     match (fault, changed) {
+        (_, Some(changed)) if site.is_gone => {
+            format!("The site has no robots.txt any more. {}", of_diff(changed, name))
+        }
         (Some(fault), Some(changed)) if is_about_change(fault) => of_diff(changed, name),
         (Some(fault), _) => sentence(&fault.diagnostic.message),
         (None, Some(changed)) => of_diff(changed, name),
         (None, None) if site.is_unread => "The file could not be read.".into(),
+        (None, None) if site.comparisons.is_empty() && site.matches_snapshot() => {
+            "Nothing has changed since the snapshot.".into()
+        }
         (None, None) if site.comparisons.is_empty() => {
             "No errors, but there is no earlier version to compare with.".into()
         }
@@ -96,7 +102,7 @@ pub fn of_change(change: &Difference, whom: &str) -> String {
 pub fn sentence(message: &str) -> String {
     let first = message.split(' ').next().unwrap_or_default();
     let is_word = first.bytes().all(|byte| byte.is_ascii_lowercase()) && !first.ends_with("bot");
-    let mut sentence = format!("{}.", message.trim_suffix('.'));
+    let mut sentence = if message.ends_with(['.', '?']) { message.to_owned() } else { format!("{message}.") };
     if is_word {
         sentence[..1].make_ascii_uppercase();
     }

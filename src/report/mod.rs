@@ -63,6 +63,9 @@ pub struct Checked {
     pub live: Option<Url>,
     /// Whether `file` only stands in for one that could not be fetched.
     pub is_unread: bool,
+    /// Whether the file is deleted or not found, and so counts as empty.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub is_gone: bool,
     pub entries: usize,
     pub pages: usize,
     pub comparisons: Vec<Comparison>,
@@ -104,6 +107,11 @@ impl Checked {
     /// The name of the file that was checked, though its snapshot may stand in for it.
     fn file_name(&self) -> &str {
         self.generated.as_ref().unwrap_or(&self.file.name)
+    }
+
+    /// Whether the file was proved to say what its snapshot says.
+    fn matches_snapshot(&self) -> bool {
+        self.generated.is_some()
     }
 
     /// Its address if it has one, and else its file.

@@ -70,7 +70,7 @@ pub fn scope(report: &Report) -> String {
     }
     let sum = |measure: fn(&Checked) -> usize| report.sites.iter().map(measure).sum();
     let noun = if report.job == Job::Verify { "served file" } else { "baseline" };
-    let against = match sum(|site| site.comparisons.len()) {
+    let against = match sum(|site| site.comparisons.len().max(site.matches_snapshot().into())) {
         0 => format!("no {noun}"),
         total => count(total, noun),
     };
@@ -86,7 +86,7 @@ pub fn scope(report: &Report) -> String {
 
 fn site_scope(site: &Checked, job: Job) -> String {
     if site.is_unread {
-        return format!("nothing of {}", site.file.name);
+        return format!("nothing at {}, which could not be read", site.file.name);
     }
     let mut with = vec![match &site.config {
         Some(config) => format!("{} from {}", count(site.entries, "expectation"), config.name),
@@ -100,6 +100,7 @@ fn site_scope(site: &Checked, job: Job) -> String {
     let against = match others.collect::<Vec<_>>() {
         names if !names.is_empty() => list(&names, 4),
         _ if job == Job::Verify => "no served file".into(),
+        _ if site.matches_snapshot() => "its snapshot alone".into(),
         _ => "no baseline".into(),
     };
     let offline = if site.skipped.is_empty() {

@@ -59,6 +59,7 @@ fn change_count(told: &SiteStories<'_>, job: Job) -> String {
     let changes =
         |comparison: &Comparison| comparison.change_rows().len() + comparison.preference_changes().count();
     match comparisons.iter().map(changes).max() {
+        None if told.site.matches_snapshot() => "no change".into(),
         None => "not compared".into(),
         Some(0) if comparisons.iter().all(Comparison::is_proved_equal) => format!("no {noun}"),
         Some(0) => "undecided".into(),

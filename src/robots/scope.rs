@@ -88,7 +88,10 @@ impl CrawlerScope {
 }
 
 /// The crawlers that a User-agent value can reach: `Foo Bar` reaches `Foo` too, but `Foo/2.0` is just `Foo`.
+/// A name in the catalogue, such as `Linguee Bot`, stands for that crawler alone.
 fn names(value: &[u8]) -> impl Iterator<Item = &str> {
+    let is_known = value.contains(&b' ')
+        && str::from_utf8(value).is_ok_and(|name| Crawler::named(name).purpose().is_some());
     let tokens = agent_tokens(value, Dialect::Rfc9309).filter_map(|token| str::from_utf8(token).ok());
-    tokens.filter(|token| !token.contains('/') && !token.starts_with("* "))
+    tokens.filter(move |token| !is_known && !token.contains('/') && !token.starts_with("* "))
 }

@@ -131,3 +131,35 @@ fn a_server_that_was_not_started_is_asked_after() {
     let site = site("", &format!("crawl: http://{}\n", held.local_addr().unwrap()));
     site.run("check").exits(1).says("is the server running?");
 }
+
+/// A hosted site with a blog that only a link reveals, after its owner has blocked that.
+fn hosted_with_blocked_blog() -> (Server, Sandbox) {
+    let server = Server::start(|path, _, stream| {
+        stream.write_all(&match path {
+            "/robots.txt" => plain("User-agent: *\nDisallow: /blog/\n"),
+            _ => html("<a href=/blog/first>"),
+        })
+    });
+    let config = format!("robots: {0}\nsnapshot: snapshot.txt\ncrawl: {0}\n", server.origin);
+    (server, Sandbox::repository(&[("robotslint.yaml", &config), ("snapshot.txt", OPEN)]))
+}
+
+#[test]
+fn accept_does_not_hide_the_pages_that_a_hosted_site_has_lost() {
+    let (_server, site) = hosted_with_blocked_blog();
+    site.run("accept --reason Meant").exits(0).says("left as it is");
+    site.run("check").exits(1).says("known-url-blocked");
+    let given_up = "expect:\n  - {crawlers: all, must-block: [/blog/]}\n";
+    site.write("robotslint.yaml", site.read("robotslint.yaml") + given_up);
+    site.run("accept --reason Meant").exits(0).says("Wrote snapshot.txt");
+    site.run("check").exits(0).says("against its snapshot");
+}
+
+#[test]
+fn verify_holds_a_hosted_site_to_its_snapshot() {
+    let (server, site) = hosted_with_blocked_blog();
+    site.run("verify").exits(1).says("live-mismatch");
+    site.run(&format!("verify {}", server.origin)).exits(1).says("live-mismatch");
+    site.run("snapshot").exits(0);
+    site.run("verify .").exits(0);
+}

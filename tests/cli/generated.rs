@@ -276,3 +276,19 @@ fn among_several_sites_a_hosted_one_is_accepted_only_by_name() {
     site.run(cure).exits(0);
     assert_eq!([site.read("a.txt"), site.read("b.txt")], [CART, CART_AND_GUIDES]);
 }
+
+#[test]
+fn the_undo_of_one_change_signs_no_other() {
+    let config = "robots: dist/robots.txt\nsnapshot: snapshot.txt\nurls: [urls.txt]\n";
+    let site = Sandbox::repository(&[
+        ("robotslint.yaml", config),
+        ("snapshot.txt", CART),
+        ("urls.txt", "/help/a\n"),
+    ]);
+    site.write("dist/robots.txt", format!("{CART}Disallow: /help/\nDisallow: /secret/\n"));
+    let report = site.json("check --base HEAD");
+    let findings = report["findings"].as_array().unwrap();
+    let harm = findings.iter().find(|finding| finding["rule"] == "known-url-blocked").unwrap();
+    let help = harm["help"].as_str().unwrap();
+    assert!(help.starts_with("undo the change: remove `Disallow: /help/`; or,"), "{help}");
+}

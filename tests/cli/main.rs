@@ -18,6 +18,7 @@ mod history;
 mod init;
 mod known_urls;
 mod pages;
+mod policy;
 mod released;
 mod signals;
 mod sites;

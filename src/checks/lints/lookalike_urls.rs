@@ -1,9 +1,15 @@
 //! Plausible URLs that a pattern catches inside a word.
 
+use std::sync::LazyLock;
+
 use crate::robots::cuts_segment;
 
+/// Split once, since every rule is looked up.
+type Words = LazyLock<Vec<&'static str>>;
+
 /// Words that sites name pages after, and that start or end with a word that rules name. The first that fits is shown.
-const PAGE_WORDS: &str = "\
+static PAGE_WORDS: Words = LazyLock::new(|| {
+    "\
     about accounting accountability administration advice apply articles author backups basketball \
     blueprint booking business cartoons catalogue checklist classics commentary contest corporate credit \
     development documentary editorial energy estate feedback formula framework goals history homeware \
@@ -11,19 +17,30 @@ const PAGE_WORDS: &str = "\
     membership monitor multimedia newsletter ordering outdoor painting payroll photography preview \
     printers products profiles publications ratings reporting research restaurant services shareholders \
     shopping signature staging stationery storefront temperature testimonials tracking wholesale \
-    workshop";
+    workshop"
+        .split(' ')
+        .collect()
+});
 
 /// Good enough for an example, but too rare as a page's name to warn of.
-const OTHER_WORDS: &str = "\
+static OTHER_WORDS: Words = LazyLock::new(|| {
+    "\
     archived binoculars blogging configurator cronut database demographics downloadable filtered helpful \
     imagery joined mediation modular pageant privateers systematic tagline toolshed tornado username \
-    variety viewpoints";
+    variety viewpoints"
+        .split(' ')
+        .collect()
+});
 
 /// Common names of query parameters.
-const PARAMETERS: &str = "\
+static PARAMETERS: Words = LazyLock::new(|| {
+    "\
     category design color lang product_id page per_page type size model format brand filter tags group \
     faq view item stock month menu nav tab topic ref max api geo area zip quiz sort_dir sort_order \
-    barcode end_date keyword subcategory username";
+    barcode end_date keyword subcategory username"
+        .split(' ')
+        .collect()
+});
 
 /// The languages and countries that sites most often have a folder for.
 const LOCALES: &str = "\
@@ -49,12 +66,12 @@ pub fn common_word(pattern: &str) -> Option<String> {
             && !region.contains('/')
     };
     // Whoever blocks `/product` is likely to mean `/products` too.
-    let ending = word_ending(&[PAGE_WORDS], name).filter(|ending| ending.len() > 1)?;
+    let ending = word_ending(&[&PAGE_WORDS], name).filter(|ending| ending.len() > 1)?;
     (folder.is_empty() || is_language(folder.trim_prefix('/'))).then(|| format!("{pattern}{ending}"))
 }
 
 /// The rest of a word that starts with `name`. `Cart` starts one, and `BA` does not.
-fn word_ending(tables: &[&'static str], name: &str) -> Option<&'static str> {
+fn word_ending(tables: &[&Words], name: &str) -> Option<&'static str> {
     let (initial, rest) = name.split_at(name.ceil_char_boundary(1));
     let name = initial.to_ascii_lowercase() + rest;
     rest_of(tables, |word| word.strip_prefix(&name))
@@ -71,12 +88,13 @@ fn of_word(pattern: &str) -> Vec<String> {
     let mut urls = Vec::new();
     if has_open_end {
         let last = literal.rsplit('/').next().unwrap_or_default();
-        urls.extend(word_ending(&[PAGE_WORDS, OTHER_WORDS], last).map(|ending| url("", ending)));
+        urls.extend(word_ending(&[&PAGE_WORDS, &OTHER_WORDS], last).map(|ending| url("", ending)));
     }
     if has_open_start {
         let first = literal.split('/').next().unwrap_or_default();
         urls.extend(
-            rest_of(&[PAGE_WORDS, OTHER_WORDS], |word| word.strip_suffix(first)).map(|start| url(start, "")),
+            rest_of(&[&PAGE_WORDS, &OTHER_WORDS], |word| word.strip_suffix(first))
+                .map(|start| url(start, "")),
         );
     }
     if has_open_end {
@@ -89,11 +107,8 @@ fn of_word(pattern: &str) -> Vec<String> {
 }
 
 /// What is left of the first longer word in `tables` from which `strip` can take a part.
-fn rest_of(
-    tables: &[&'static str],
-    strip: impl Fn(&'static str) -> Option<&'static str>,
-) -> Option<&'static str> {
-    tables.iter().flat_map(|table| table.split(' ')).filter_map(strip).find(|rest| !rest.is_empty())
+fn rest_of(tables: &[&Words], strip: impl Fn(&'static str) -> Option<&'static str>) -> Option<&'static str> {
+    tables.iter().flat_map(|table| table.iter().copied()).filter_map(strip).find(|rest| !rest.is_empty())
 }
 
 /// A URL for the text of a pattern.
@@ -124,7 +139,7 @@ impl<'a> LooseParameter<'a> {
     fn lookalike(&self) -> Option<String> {
         const SHORT: usize = 2;
         let Self { before, name, value } = self;
-        let start = rest_of(&[PARAMETERS], |longer| longer.strip_suffix(name));
+        let start = rest_of(&[&PARAMETERS], |longer| longer.strip_suffix(name));
         let start = start.or((name.len() <= SHORT).then_some("item_"))?;
         let query = if before.contains('?') { "" } else { "?" };
         let value = match value.trim_end_matches(['*', '$']) {

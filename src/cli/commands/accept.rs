@@ -8,6 +8,7 @@ use super::config_writer::ConfigWriter;
 use super::evidence::Sources;
 use super::judge::{Terms, judge};
 use super::snapshot;
+use crate::checks::Options;
 use crate::checks::repository::copies::are_interchangeable;
 use crate::cli::args::{AcceptArgs, Global, SiteArgs};
 use crate::cli::context::Context;
@@ -15,11 +16,16 @@ use crate::cli::io::Source;
 use crate::cli::settings::{Settings, quoted};
 use crate::cli::sites::{self, Presence, Target};
 use crate::common::words::{code, list};
+use crate::config::Config;
 use crate::edit::accept::{AcceptRequest, Accepted, accept};
 use crate::edit::cures::Shown;
-use crate::report::{acceptance, safe};
+use crate::finding::{Check, Level};
+use crate::pipeline;
+use crate::report::{Checked, acceptance, safe};
 use crate::robots::{Directive, Provenance, Robots};
-use crate::site::Baselines;
+use crate::site::{Baselines, Site};
+
+const SNAPSHOT_KEPT: &str = "The snapshot is left as it is, since a new one would hide the pages that are blocked. `robotslint check` says how to give them up.";
 
 /// What to change in one expectations file.
 struct Plan<'a> {
@@ -102,16 +108,22 @@ pub fn run(cx: &Context, args: &AcceptArgs, global: &Global) -> Result<String> {
     // Known pages only enrich the account, so a build that is missing does not stop it.
     sources.is_optional = true;
     for plan in &plans {
-        // First, since it refuses what is no robots.txt, and nothing should be accepted for that.
-        let snapshot = if args.reason.is_some() { snapshot::refresh(cx, plan.target)? } else { None };
         let Plan { target, writer, accepted } = plan;
+        let config = accepted.config.as_ref().unwrap_or(target.config());
+        // A check with the new entries shows what they hit, and what is still wrong.
+        let outcome =
+            judge(target, config, &mut sources, Terms { shown: Shown::Nothing, ..Terms::default() })?;
+        // Before the entries, since it refuses what is no robots.txt, and nothing should be accepted for that.
+        let snapshot = match args.reason {
+            None => None,
+            Some(_) if would_hide_harm(target, config, &outcome, &mut sources)? => {
+                Some(SNAPSHOT_KEPT.to_owned())
+            }
+            Some(_) => snapshot::refresh(cx, target)?,
+        };
         if let Some(amended) = &accepted.config {
             writer.write(cx, amended)?;
         }
-        // A check with the new entries shows what they hit, and what is still wrong.
-        let terms = Terms { shown: Shown::Nothing, ..Terms::default() };
-        let outcome =
-            judge(target, accepted.config.as_ref().unwrap_or(target.config()), &mut sources, terms)?;
         let flags = selection.accept_flags(&settings, target);
         output.extend(acceptance::account(accepted, &outcome, &writer.path.display().to_string(), &flags));
         output.extend(snapshot);
@@ -123,6 +135,28 @@ pub fn run(cx: &Context, args: &AcceptArgs, global: &Global) -> Result<String> {
         }
     }
     Ok(safe::lines(output))
+}
+
+/// A hosted site's snapshot is its only baseline, and a crawl skips what that blocks too.
+fn would_hide_harm(
+    target: &Target,
+    config: &Config,
+    outcome: &Checked,
+    sources: &mut Sources<'_>,
+) -> Result<bool> {
+    let harm = |checked: &Checked| {
+        let findings = checked.diagnostics.iter();
+        findings
+            .filter(|finding| (finding.check, finding.level) == (Check::KnownUrlBlocked, Level::Error))
+            .count()
+    };
+    if target.url().is_none() || config.snapshot.is_none() || harm(outcome) == 0 {
+        return Ok(false);
+    }
+    let site = Site::alone(config, target.robots.clone())?;
+    let evidence = sources.read(target, &site)?.evidence;
+    Ok(harm(&pipeline::check(&site, &evidence, &Options::default(), Shown::Nothing, Vec::new()))
+        < harm(outcome))
 }
 
 /// What could not be compared may hold a change, or need an entry.

@@ -39,6 +39,7 @@ pub fn judge(target: &Target, config: &Config, sources: &mut Sources<'_>, terms:
     findings.extend(known.findings);
     Ok(Checked {
         skipped: target.skipped.clone(),
+        is_gone: matches!(target.presence, Presence::Deleted | Presence::NotFound(_)),
         snapshot: target.snapshot.as_ref().map(|snapshot| snapshot.file().clone()),
         generated: target.generated.clone(),
         ..pipeline::check(&site, &known.evidence, &terms.options, terms.shown, findings)

@@ -62,7 +62,11 @@ pub fn run(cx: &Context, args: &SuggestArgs) -> Result<Exit> {
         };
         match block(site.config, site.robots.file(), &request) {
             Ok(_) => advice.suggestions.push(suggestion),
-            Err(why) => cx.console.note(&format!("left out {}: {why}", suggestion.group)),
+            Err(why) => cx.console.note(&format!(
+                "left out {}: {}",
+                suggestion.group,
+                why.lines().next().unwrap_or_default()
+            )),
         }
     }
     cx.console.print(match args.format {

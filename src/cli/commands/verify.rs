@@ -92,8 +92,7 @@ fn deployments(cx: &Context, args: &VerifyArgs, remarks: &mut Vec<String>) -> Re
     let mut targets = sites::find(cx, &settings(cx, args, folders)?)?;
     targets.sites.retain(|target| target.role != Role::IfChanged);
     targets.ensure_any()?;
-    let serves =
-        |target: &Target, url: &Url| target.config().live.iter().any(|live| live.origin() == url.origin());
+    let serves = |target: &Target, url: &Url| hosts(target).iter().any(|host| host.origin() == url.origin());
     let is_only = targets.sites.len() == 1;
     if let Some(url) =
         urls.iter().find(|url| !is_only && !targets.sites.iter().any(|target| serves(target, url)))
@@ -105,15 +104,22 @@ fn deployments(cx: &Context, args: &VerifyArgs, remarks: &mut Vec<String>) -> Re
         );
     }
     let (mut deployments, mut idle) = (Vec::new(), Vec::new());
-    for target in targets.sites {
+    for mut target in targets.sites {
         let own: Vec<Url> = if urls.is_empty() {
-            target.config().live.clone()
+            hosts(&target)
         } else {
             urls.iter().filter(|url| is_only || serves(&target, url)).cloned().collect()
         };
         if own.is_empty() {
             idle.push(target.config().name().to_owned());
             continue;
+        }
+        // To compare a hosted file with itself would prove nothing.
+        if target.url().is_some_and(|url| own.contains(url))
+            && target.presence != Presence::Unread
+            && let Some(snapshot) = target.read_snapshot()?
+        {
+            target.robots = snapshot;
         }
         if crate::checks::lints::template(target.robots.file())
             .is_some_and(|found| !target.config().may_waive(found.check))
@@ -130,6 +136,14 @@ fn deployments(cx: &Context, args: &VerifyArgs, remarks: &mut Vec<String>) -> Re
         remarks.push(format!("not verified, since there is no `live`: {}", list(&idle, 4)));
     }
     Ok(deployments)
+}
+
+/// Its `live` or, for a hosted site with none, its `robots`.
+fn hosts(target: &Target) -> Vec<Url> {
+    match &target.config().live[..] {
+        [] => Vec::from_iter(target.url().filter(|_| target.stand_in().is_none()).cloned()),
+        live => live.to_vec(),
+    }
 }
 
 /// With `--source`, the folders serve only to find its one expectations file.

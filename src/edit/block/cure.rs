@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::rewrite::{Goal, rewrite, selected};
 use crate::common::file::{Edit, File};
 use crate::common::words::{code, list};
-use crate::config::{Entry, Expectations};
+use crate::config::{Config, Entry, Expectations};
 use crate::edit::rewriting::urls::Demand;
 use crate::finding::{Check, Cure, Diagnostic, Fix, Safety};
 use crate::prover::Prover;
@@ -63,6 +63,13 @@ pub fn propose(site: &Site<'_>, finding: &Diagnostic, others: &[Diagnostic]) -> 
     );
     let help = Some(in_words(&file, &edits, &finding.crawlers)?);
     Some(Cure { help, fix: Some(Fix { file, edits, safety: Some(Safety::Unsafe) }), ..Cure::default() })
+}
+
+/// Whether `raised` only asks for a preference on the URLs that the edit for `failure` opens. A second edit states it.
+pub fn only_lacks_signal(config: &Config, failure: &Diagnostic, raised: &Diagnostic) -> bool {
+    let is_signal =
+        |finding: &Diagnostic| config.signals.iter().any(|entry| Some(&entry.span) == finding.entry.as_ref());
+    is_signal(raised) && !is_signal(failure)
 }
 
 fn in_words(file: &File, edits: &[Edit], crawlers: &CrawlerList) -> Option<String> {
