@@ -3,7 +3,7 @@
 //! 1. [`candidates`] lists, for one class of crawlers, what each gained or lost line may change.
 //! 2. [`declarations`] takes away the URLs that something declares.
 //! 3. [`diff`] has the prover find a URL in what is left, and records a [`Difference`].
-//! 4. [`rulings`] gives each a level, and merges the baselines by cause.
+//! 4. [`rulings()`] gives each a level, and merges the baselines by cause.
 //!
 //! Rules and preferences take the same steps, as two kinds of [`Effect`].
 

@@ -100,7 +100,7 @@ pub fn unreachable(file: &Arc<File>, failure: FetchFailure, why: &str) -> Diagno
     }
 }
 
-/// [`unreachable`], for the file under check, which `--offline` cannot do without.
+/// [`unreachable()`], for the file under check, which `--offline` cannot do without.
 pub fn site_down(unreachable: &Diagnostic) -> Diagnostic {
     unreachable
         .clone()
