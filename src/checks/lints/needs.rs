@@ -49,7 +49,7 @@ pub fn finding(cx: &LintContext<'_>, blockage: &Blockage<'_>) -> Diagnostic {
         .effect(check, rule, &followers, worst.path, message)
         .level(match severity {
             Severity::PlatformScript => Level::Note,
-            Severity::Standing => Level::Warning,
+            Severity::Old => Level::Warning,
             Severity::New | Severity::Code => Level::Error,
         })
         .mark(format!("{} {loss}", CrawlerList::of(followers.iter().copied())));

@@ -20,7 +20,7 @@ const PLATFORM_FOLDERS: [&str; 3] = ["/cdn-cgi/", "/cdn/wpm/", "/checkouts/"];
 pub enum Severity {
     PlatformScript,
     /// Every baseline blocks it too, or there is none.
-    Standing,
+    Old,
     New,
     /// A script or a stylesheet, whenever it came to be blocked.
     Code,
@@ -34,7 +34,7 @@ impl Severity {
             }
             UrlKind::Script | UrlKind::Stylesheet => Self::Code,
             _ if is_new => Self::New,
-            _ => Self::Standing,
+            _ => Self::Old,
         }
     }
 }
@@ -141,13 +141,13 @@ mod tests {
 
     #[test]
     fn a_rule_has_one_blockage_for_each_role() {
-        assert_eq!(found("Disallow: /x/", &[]), ["Asset /x/a.js Code 2", "Preview /x/card Standing 1"]);
+        assert_eq!(found("Disallow: /x/", &[]), ["Asset /x/a.js Code 2", "Preview /x/card Old 1"]);
     }
 
     #[test]
     fn a_need_is_new_if_any_baseline_did_not_block_it() {
         let rules = "Disallow: /x/b/";
-        assert_eq!(found(rules, &["Disallow: /x"]), ["Asset /x/b/i Standing 1"]);
+        assert_eq!(found(rules, &["Disallow: /x"]), ["Asset /x/b/i Old 1"]);
         assert_eq!(found(rules, &["Disallow: /x", "Disallow: /x/a"]), ["Asset /x/b/i New 1"]);
         // No page that could be fetched needed it then.
         assert_eq!(found(rules, &["Disallow: /"]), ["Asset /x/b/i New 1"]);
