@@ -109,9 +109,17 @@ fn judge(config: &Config, robots: &Arc<Robots>, runs: &[Baselines]) -> Result<Ne
     Ok(needs)
 }
 
-/// Two baselines often need the same line for the same crawlers.
+/// Two baselines often need the same line, for the same crawlers or for a few more.
 fn distinct<'a>(needs: impl Iterator<Item = &'a Signature>) -> Vec<Signature> {
-    grouping::by_key(needs, |&need| need).into_iter().map(|equal| equal[0].clone()).collect()
+    let mut kept = Vec::new();
+    for mut alike in grouping::by_key(needs, |&need| &need.line) {
+        alike.sort_by_key(|need| std::cmp::Reverse(need.names.len()));
+        let widest: HashSet<&String> = alike[0].names.iter().collect();
+        let adds_name = |need: &&&Signature| need.names.iter().any(|name| !widest.contains(name));
+        kept.push(alike[0].clone());
+        kept.extend(alike.iter().filter(adds_name).map(|&need| need.clone()));
+    }
+    kept
 }
 
 /// The lines that `signed` undo for every crawler that they name.

@@ -1,13 +1,16 @@
 //! Applies the fixes that checks propose, until none is left.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::block::cure;
 use super::trial::Trial;
 use crate::checks::{self, Options, lints};
 use crate::common::file::{self, Edit, File};
 use crate::config::Config;
-use crate::finding::{Check, CheckFlag, Cure, Diagnostic, Fix, Level, Safety};
+use crate::finding::{Check, CheckFlag, Cure, Diagnostic, Fix, Identity, Level, Safety};
 use crate::gate::{self, Judgement};
 use crate::robots::pattern::Dialect;
 use crate::robots::{CrawlerScope, READ_LIMIT, Robots, TooComplex};
@@ -42,27 +45,35 @@ pub fn fix(
     if !lints::is_plainly_robots_txt(&fixed.file) {
         return Ok(fixed);
     }
+    let original = OnceCell::new();
     for _ in 0..MOST_ROUNDS {
         let site = Site::alone(config, Arc::new(Robots::new(fixed.file.clone())))?;
-        let Some(round) = first_useful_batch(&site, evidence, selection) else { break };
+        let Some(round) = first_useful_batch(&site, evidence, selection, &original) else { break };
         fixed = FixedFile { file: round.file, edits: fixed.edits + round.edits };
     }
     Ok(fixed)
 }
 
 /// Applies the fixes of one check. Slips in the text come first, since each changes what the next check sees,
-/// and the pages and the expectations may fare well once they are mended.
+/// and the pages and the expectations may fare well once they are mended. `original` keeps the first round's findings.
 fn first_useful_batch(
     site: &Site<'_>,
     evidence: &Evidence,
     selection: FixSelection<'_>,
+    original: &OnceCell<HashSet<Identity>>,
 ) -> Option<FixedFile> {
     let (file, options) = (site.robots.file(), Options::default());
     let mut findings = checks::run(site, evidence, &Judgement::default(), &options, Vec::new());
     let is_allowed = |fix: &Fix| {
         fix.safety.is_some_and(|safety| safety <= selection.up_to) && Arc::ptr_eq(&fix.file, file)
     };
-    findings.retain(|finding| selection.only.is_empty() || selection.only.contains(&finding.check));
+    if !selection.only.is_empty() {
+        // What an earlier fix has raised is part of its cure, whatever the check.
+        let original = original.get_or_init(|| findings.iter().map(Diagnostic::identity).collect());
+        let is_raised =
+            |finding: &Diagnostic| finding.level > Level::Note && !original.contains(&finding.identity());
+        findings.retain(|finding| selection.only.contains(&finding.check) || is_raised(finding));
+    }
     let failures: Vec<Diagnostic> = findings
         .extract_if(.., |finding| finding.check == Check::ExpectationFailed && finding.cure.fix.is_none())
         .collect();

@@ -149,14 +149,15 @@ fn amend(config: &Config, edit: &YamlEdit) -> Option<Config> {
 impl Aftermath<'_> {
     /// Whether `finding` and its repeats are now below `level`, or gone.
     pub fn brings_below(&self, finding: &Diagnostic, level: Level) -> bool {
-        // Without its rule, the same URL may fail the same entry for another cause.
+        // Without its rule, the same URL may fail the same entry, or stay blocked, for another cause.
+        let first = finding.crawlers.first().map(Crawler::token);
         let is_same_failure = |other: &Diagnostic| {
             (other.check, &other.subject, &other.example)
                 == (finding.check, &finding.subject, &finding.example)
-                && other.crawlers.first().map(Crawler::token) == finding.crawlers.first().map(Crawler::token)
+                && other.crawlers.iter().any(|crawler| Some(crawler.token()) == first)
                 && other.level >= level
         };
-        if finding.entry.is_some() && self.findings.iter().any(is_same_failure) {
+        if (finding.entry.is_some() || finding.hits.is_some()) && self.findings.iter().any(is_same_failure) {
             return false;
         }
         Census::of(std::slice::from_ref(finding)).0.iter().all(|(identity, own)| {

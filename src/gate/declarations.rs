@@ -213,6 +213,10 @@ impl Declarations<'_> {
             regions
         };
         let Some(base) = &self.base else { return find(Status::Undeclared, &left) };
+        // The author did not make an edit that the base has. What they did to these URLs is judged against the base.
+        if base.has_edit(candidate.side, &Directive::of(&candidate.line)) {
+            return find(Status::Drift, &left);
+        }
         let since_base = || -> Regions<'_> {
             Box::new(left().flat_map(|region| base.disagreeing(region, effect, prover)))
         };

@@ -5,9 +5,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::accepts::reads_star;
+use super::comparison::{DecidingLine, Status};
 use super::comparison::{Difference, Involvement};
+use super::view::View;
 use crate::common::grouping;
 use crate::config::{AcceptLine, Selector};
+use crate::robots::Directive;
 use crate::robots::crawlers::{CrawlerList, STAR, Unions};
 use crate::site::Pair;
 
@@ -20,10 +23,18 @@ pub struct Signature {
 }
 
 pub fn signatures<'a>(pair: &Pair, differences: impl Iterator<Item = &'a Difference>) -> Vec<Signature> {
-    let mut lines = Vec::new();
+    let (mut lines, mut bases) = (Vec::new(), HashMap::default());
     for difference in differences {
-        for line in difference.causes().filter(|line| line.involvement == Involvement::Changed) {
-            lines.push((AcceptLine { side: line.side, text: line.text.clone() }, &difference.crawlers));
+        // The author's line may replace one that was written on the server, which is not theirs to sign.
+        let base = pair.base.as_ref().filter(|_| difference.status == Status::Undeclared);
+        let crawlers = &difference.crawlers;
+        let base = base.map(|base| &*bases.entry(crawlers).or_insert_with(|| View::of(base, &crawlers[0])));
+        let is_own = |line: &&DecidingLine| {
+            line.involvement == Involvement::Changed
+                && !base.is_some_and(|base| base.has_edit(line.side, &Directive::of(&line.text)))
+        };
+        for line in difference.causes().filter(is_own) {
+            lines.push((AcceptLine { side: line.side, text: line.text.clone() }, crawlers));
         }
     }
     let (mut unions, mut names) = (Unions::default(), HashMap::default());

@@ -21,6 +21,9 @@ pub fn account(accepted: &Accepted, outcome: &Checked, config: &str, flags: &str
     let name = &outcome.file.name;
     let mut lines = match accepted.config {
         Some(_) => vec![format!("Updated {config} for {name}, against {against}:")],
+        None if !accepted.drift.is_empty() => {
+            vec![format!("Nothing to accept: your own edits of {name} need no entry.")]
+        }
         None => vec![format!("Nothing to accept: {name} has no undeclared change against {against}.")],
     };
     let spell = |line: &AcceptLine| format!("{} {}", line.side.verb(), code(&line.text));
@@ -40,7 +43,7 @@ pub fn account(accepted: &Accepted, outcome: &Checked, config: &str, flags: &str
 
     if !accepted.drift.is_empty() {
         lines.push(
-            "Not accepted, since the live file was edited on the server. A deploy would undo that:".into(),
+            "Not accepted, since these come from an edit on the server, or from an earlier commit. A deploy would apply them:".into(),
         );
     }
     for line in accepted.drift.iter().take(MOST_LINES).map(|signature| &signature.line) {

@@ -31,7 +31,11 @@ pub fn of_site(told: &SiteStories<'_>, job: Job, name: Naming) -> String {
         (_, Some(changed)) if site.is_gone => {
             format!("The site has no robots.txt any more. {}", of_diff(changed, name))
         }
-        (Some(fault), Some(changed)) if is_about_change(fault) => of_diff(changed, name),
+        (Some(fault), Some(changed))
+            if is_about_change(fault) && changed.differences[0].effect.verdict().is_some() =>
+        {
+            of_diff(changed, name)
+        }
         (Some(fault), _) => sentence(&fault.diagnostic.message),
         (None, Some(changed)) => of_diff(changed, name),
         (None, None) if site.is_unread => "The file could not be read.".into(),

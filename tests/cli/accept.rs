@@ -118,3 +118,20 @@ fn a_rollback_on_the_server_is_not_taken_for_a_late_deploy() {
     site.run("accept --reason Other").exits(0).says("--only 'Disallow: /guides/'");
     assert_eq!(site.read("robotslint.yaml"), config);
 }
+
+#[test]
+fn a_server_edit_is_not_signed_with_an_own_change_to_the_same_urls() {
+    const BASE: &str = "User-agent: *\nDisallow: /a/\n";
+    let live = crate::support::server::Server::serving(&format!("{BASE}User-agent: GPTBot\nDisallow: /\n"));
+    let config = format!("live: {}\n", live.origin);
+    for proposed in [&format!("{BASE}Allow: /a/pub/\n"), "User-agent: *\nDisallow:\n"] {
+        for flags in ["", " --base HEAD"] {
+            let site = Sandbox::repository(&[("robots.txt", BASE), ("robotslint.yaml", &config)]);
+            site.write("robots.txt", proposed);
+            site.run(&format!("accept --reason Meant{flags}")).exits(0).says("--only 'Disallow: /'");
+            assert_eq!(site.read("robotslint.yaml").matches("Meant").count(), 1);
+            site.run("check --base HEAD").exits(0).says("live-drift");
+            site.run("check").exits(1).says("GPTBot");
+        }
+    }
+}

@@ -38,3 +38,12 @@ fn no_fix_pushes_rules_past_what_crawlers_read() {
     let full = format!("User-agent: *\nDisallow: /admin\n{}Disallow: /last/\n", "# padding\n".repeat(51_194));
     assert_eq!(fixed(&full, "--unsafe-fixes").0, full);
 }
+
+#[test]
+fn only_still_applies_the_whole_of_a_cure() {
+    let robots = "User-agent: *\nDisallow: /a/\n\nUser-agent: Baiduspider\nCrawl-delay: 5\n\nUser-agent: DotBot\nDisallow: /\n";
+    let site = Sandbox::with(&[("robots.txt", robots)]);
+    site.run("check").says("add `Disallow:` and `Disallow: /a/` below `Crawl-delay: 5`");
+    site.run("check --unsafe-fixes --only merged-groups").exits(0).never_says("group-drops-rules");
+    site.run("test robots.txt --crawler Baiduspider /a/b").says("blocked");
+}

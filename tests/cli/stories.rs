@@ -121,3 +121,10 @@ fn no_count_hides_a_search_engine_and_a_log_gets_80_columns() {
         .says("SeznamBot, GPTBot, 3 other AI training crawlers and AhrefsBot");
     assert!(run.stdout.lines().all(|line| line.chars().count() <= 80), "{}", run.stdout);
 }
+
+#[test]
+fn a_page_that_two_rules_block_is_cured_by_removing_both() {
+    let robots = "User-agent: *\nDisallow: /s/\nDisallow: /s/*\n";
+    let site = Sandbox::with(&[("robots.txt", robots), ("urls.txt", "/s/a\n")]);
+    site.run("check --urls urls.txt").says("remove `Disallow: /s/*` and `Disallow: /s/`");
+}

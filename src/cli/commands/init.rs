@@ -117,7 +117,11 @@ fn report(config: &Path, snapshot: Option<&Path>, site: &FoundSite, locations: &
             snapshot.display()
         ));
     }
-    let mut names: Vec<String> = locations.urls.iter().map(|source| source.name.clone()).collect();
+    let mut names: Vec<String> = locations
+        .urls
+        .iter()
+        .map(|source| if source.name == "." { "this folder".into() } else { source.name.clone() })
+        .collect();
     names.extend(locations.crawl.iter().map(|url| format!("a crawl of {url}")));
     if !names.is_empty() {
         lines.push(format!("Known pages come from {}.", list(&names, 4)));

@@ -11,7 +11,7 @@ use crate::cli::io::{Git, SIZE_LIMIT};
 use crate::cli::settings::Settings;
 use crate::cli::sites::{self, Target, Tree};
 use crate::common::file::{self, File};
-use crate::common::words::{count, number};
+use crate::common::words::{count, list, number};
 use crate::edit::tidy::tidy;
 use crate::report::safe;
 
@@ -39,15 +39,17 @@ pub fn run(cx: &Context, args: &TidyArgs) -> Result<Exit> {
         }
         would_change |= is_changed && args.check;
         let [before, after] = [old, &tidied.file].map(|one| number(file::lines(&one.bytes, 0).count()));
-        let (rules, groups) = (count(tidied.dropped_rules, "rule"), count(tidied.merged_groups, "group"));
+        let [drop, merge] = if args.check { ["drop", "merge"] } else { ["dropped", "merged"] };
+        let steps = [(drop, tidied.dropped_rules, "rule"), (merge, tidied.merged_groups, "group")];
+        let steps = steps
+            .iter()
+            .filter(|(_, total, _)| *total > 0)
+            .map(|&(verb, total, noun)| format!("{verb} {}", count(total, noun)));
+        let steps = list(&Vec::from_iter(steps), 2);
         cx.console.print(safe::lines([match (is_changed, args.check) {
             (false, _) => format!("{name} is tidy."),
-            (true, true) => {
-                format!("{name}: would drop {rules} and merge {groups}, from {before} lines to {after}.")
-            }
-            (true, false) => {
-                format!("{name}: dropped {rules} and merged {groups}, from {before} lines to {after}.")
-            }
+            (true, true) => format!("{name}: would {steps}, from {before} lines to {after}."),
+            (true, false) => format!("{name}: {steps}, from {before} lines to {after}."),
         }]))?;
     }
     Ok(Exit::failing_if(would_change))

@@ -208,7 +208,13 @@ fn follow_up(cure: &Cure, aftermath: &Aftermath<'_>) -> Option<Cure> {
     let between = bytes.strip_prefix(&file.bytes[..line.start])?.strip_suffix(&file.bytes[line.end..])?;
     let lines: Vec<&str> =
         str::from_utf8(between).ok()?.split(['\r', '\n']).filter(|line| !line.is_empty()).collect();
-    let help = format!("write {}", list(&Vec::from_iter(lines.iter().map(code)), lines.len()));
+    let quoted = |lines: &[&str]| list(&Vec::from_iter(lines.iter().map(code)), lines.len());
+    let help = match lines.split_first() {
+        Some((&first, added)) if first == file.text(line.clone()) => {
+            format!("add {} below {}", quoted(added), code(first))
+        }
+        _ => format!("write {}", quoted(&lines)),
+    };
     let fix = Fix { file: file.clone(), edits: vec![Edit::new(line, lines.join("\n"))], safety: None };
     (!lines.is_empty()).then(|| Cure { help: Some(help), fix: Some(fix), ..cure.clone() })
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::common::file::Edit;
-use crate::common::words::code;
+use crate::common::words::{code, list};
 use crate::edit::trial::Trial;
 use crate::edit::undo::LineDiff;
 use crate::finding::{AcceptCommand, CheckFlag, Cure, Diagnostic, Fix};
-use crate::robots::{Directive, Key};
+use crate::robots::{Directive, Key, Rule};
 
 /// A story can have hundreds of findings. Only so many are asked for proposals.
 pub const MOST_PROPOSERS: usize = 2;
@@ -66,7 +66,11 @@ pub fn proposals(trial: &Trial<'_>, story: &[&Diagnostic], diff: Option<&LineDif
     };
     let undoing =
         Vec::from_iter(hunks.iter().filter_map(|hunk| diff?.undoing(hunk)).filter(changes_nothing_else));
-    let last_resorts = if has_words { Vec::new() } else { dropping_rule(trial, lead) };
+    let last_resorts = if has_words {
+        Vec::new()
+    } else {
+        dropping_rule(trial, lead).into_iter().chain(dropping_all_rules(trial, lead)).collect()
+    };
     if mends_first {
         [mending, undoing, others, last_resorts]
     } else {
@@ -101,4 +105,23 @@ fn dropping_rule(trial: &Trial<'_>, finding: &Diagnostic) -> Vec<Cure> {
             Edit::new(file.line_at(start), &empty)
         }),
     ]
+}
+
+/// Where several rules block the example of `finding`, to remove just the strongest opens nothing.
+fn dropping_all_rules(trial: &Trial<'_>, finding: &Diagnostic) -> Option<Cure> {
+    const MOST_RULES: usize = 4;
+    let robots = &trial.site.robots;
+    let (policy, url) = (robots.policy(finding.crawlers.first()?), finding.example.as_ref()?);
+    let mut rules: Vec<&Rule> = Vec::new();
+    while rules.len() < MOST_RULES
+        && let Some(rule) = policy.decide_among(url, |rule| rules.iter().all(|gone| gone.id != rule.id))
+        && rule.verdict.blocks()
+    {
+        rules.push(rule);
+    }
+    let (file, texts) = (robots.file(), Vec::from_iter(rules.iter().map(|rule| code(robots.spell(rule)))));
+    let edits = rules.iter().map(|rule| file.removal(rule.span.clone())).collect();
+    let fix = Fix { file: file.clone(), edits, safety: None };
+    let help = format!("remove {}", list(&texts, MOST_RULES));
+    (rules.len() > 1).then(|| Cure { help: Some(help), fix: Some(fix), ..Cure::default() })
 }

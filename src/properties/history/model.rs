@@ -177,7 +177,10 @@ impl Case<'_> {
             match self.baseline {
                 Baseline::Deployed { base } => {
                     !base.is_some_and(agrees)
-                        && causes.any(|cause| !is_covered(&entries, [&old, &new], cause, now, url))
+                        && causes.any(|cause| {
+                            !base.is_some_and(|base| cause.is_in(&base.lines(crawler)))
+                                && !is_covered(&entries, [&old, &new], cause, now, url)
+                        })
                 }
                 Baseline::Base { reason, live, other_parent } => causes.any(|edit| {
                     let opposite = if edit.is_added { "removed" } else { "added" };
