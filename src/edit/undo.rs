@@ -83,46 +83,43 @@ impl LineDiff {
         if hunk.old.len() + hunk.new.len() > MOST_UNDONE {
             return None;
         }
-        let texts = |file: &File, lines: &[Span]| -> Option<Vec<String>> {
-            lines
-                .iter()
-                .map(|line| str::from_utf8(&file.bytes[line.clone()]).ok().map(String::from))
-                .collect()
-        };
-        let gone = &self.new_lines[hunk.new.clone()];
-        let (restored, removed) =
-            (texts(&self.old, &self.old_lines[hunk.old.clone()])?, texts(&self.new, gone)?);
-        let quoted = |lines: &[String]| {
+        let (restored, removed) = (
+            texts(&self.old, &self.old_lines[hunk.old.clone()])?,
+            texts(&self.new, &self.new_lines[hunk.new.clone()])?,
+        );
+        let quoted = |lines: &[&str]| {
             list(&Vec::from_iter(lines.iter().filter(|line| !line.trim().is_empty()).map(code)), MOST_UNDONE)
         };
-        let (help, edit) = match (gone.first().zip(gone.last()), hunk.new.start.checked_sub(1)) {
-            (Some((first, last)), _) if restored.iter().all(|line| line.trim().is_empty()) => (
-                format!("remove {}", quoted(&removed)),
-                Edit::new(first.start..self.new.whole_line_at(last.start).end, ""),
-            ),
-            (Some((first, last)), _) => (
-                match quoted(&removed).as_str() {
-                    "" => format!("put back {}", quoted(&restored)),
-                    removed => format!("put back {} in place of {removed}", quoted(&restored)),
-                },
-                Edit::new(first.start..last.end, restored.join("\n")),
-            ),
-            (None, Some(above)) => {
-                let end = self.new_lines[above].end;
-                (
-                    format!("put back {} below line {}", quoted(&restored), above + 1),
-                    Edit::new(end..end, format!("\n{}", restored.join("\n"))),
-                )
-            }
-            (None, None) => {
-                let top = self.new.start();
-                (
-                    format!("put back {} at the top", quoted(&restored)),
-                    Edit::new(top..top, restored.join("\n") + "\n"),
-                )
-            }
+        let help = match (quoted(&restored).as_str(), quoted(&removed).as_str(), hunk.new.start) {
+            ("", "", _) if restored.is_empty() => "remove the blank line".into(),
+            ("", "", above) => format!("put back the blank line below line {above}"),
+            ("", removed, _) => format!("remove {removed}"),
+            (restored, "", 0) => format!("put back {restored} at the top"),
+            (restored, "", above) => format!("put back {restored} below line {above}"),
+            (restored, removed, _) => format!("put back {restored} in place of {removed}"),
         };
-        let fix = Fix { file: self.new.clone(), edits: vec![edit], safety: None };
+        let fix = Fix { file: self.new.clone(), edits: vec![self.reverting(hunk)?], safety: None };
         Some(Cure { help: Some(format!("undo the change: {help}")), fix: Some(fix), ..Cure::default() })
     }
+
+    /// The edit of the new file that gives it the old one's lines.
+    pub fn reverting(&self, hunk: &Hunk) -> Option<Edit> {
+        let restored = texts(&self.old, &self.old_lines[hunk.old.clone()])?.join("\n");
+        let gone = &self.new_lines[hunk.new.clone()];
+        Some(match (gone.first().zip(gone.last()), hunk.new.start.checked_sub(1)) {
+            (Some((first, last)), _) if restored.trim().is_empty() => {
+                Edit::new(first.start..self.new.whole_line_at(last.start).end, "")
+            }
+            (Some((first, last)), _) => Edit::new(first.start..last.end, restored),
+            (None, Some(above)) => {
+                let end = self.new_lines[above].end;
+                Edit::new(end..end, format!("\n{restored}"))
+            }
+            (None, None) => Edit::new(self.new.start()..self.new.start(), restored + "\n"),
+        })
+    }
+}
+
+fn texts<'a>(file: &'a File, lines: &[Span]) -> Option<Vec<&'a str>> {
+    lines.iter().map(|line| str::from_utf8(&file.bytes[line.clone()]).ok()).collect()
 }

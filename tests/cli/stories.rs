@@ -128,3 +128,18 @@ fn a_page_that_two_rules_block_is_cured_by_removing_both() {
     let site = Sandbox::with(&[("robots.txt", robots), ("urls.txt", "/s/a\n")]);
     site.run("check --urls urls.txt").says("remove `Disallow: /s/*` and `Disallow: /s/`");
 }
+
+#[test]
+fn a_cure_mends_what_it_brings_to_light_on_another_line() {
+    let robots = "User-agent: *\nDisallow: /a/\n\nUser-agent: msnbot\nCrawl-delay: 1\n\nUser-agent: bingbot\nCrawl-delay: 1\n";
+    let report = Sandbox::with(&[("robots.txt", robots)]).json("check");
+    let (finding, mut cured) = (&report["findings"][0], robots.to_owned());
+    assert_eq!(finding["rule"], "group-drops-rules");
+    for edit in finding["fix"]["edits"].as_array().unwrap().iter().rev() {
+        let [start, end] = ["start", "end"].map(|key| edit[key].as_u64().unwrap() as usize);
+        cured.replace_range(start..end, edit["text"].as_str().unwrap());
+    }
+    let site = Sandbox::with(&[("robots.txt", &cured)]);
+    site.run("check --fail-on warning").exits(0);
+    site.run("test robots.txt --crawler bingbot /a/b").says("blocked");
+}

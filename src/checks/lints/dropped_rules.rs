@@ -8,7 +8,7 @@ use crate::common::file::Edit;
 use crate::common::grouping;
 use crate::common::words::{self, code};
 use crate::config::Expectations;
-use crate::finding::{Check, Diagnostic, Level, Safety};
+use crate::finding::{Check, Cure, Diagnostic, Level, Safety};
 use crate::preferences::{self, Preferences};
 use crate::prover::{Region, access, every};
 use crate::robots::crawlers::{Crawler, CrawlerList, STAR};
@@ -26,6 +26,7 @@ struct MissingLines {
     lines: Vec<String>,
     example: String,
     help: &'static str,
+    if_meant: &'static str,
     edit: Option<Edit>,
 }
 
@@ -90,7 +91,8 @@ fn finding(cx: &LintContext<'_>, named: &[NamedCrawler<'_>], losses: &[MissingLi
         .level(named[0].level)
         .mark("this crawler reads only the lines under its own name")
         .subject(loss.kind)
-        .help(loss.help);
+        .help(loss.help)
+        .if_meant([Cure { help: Some(loss.if_meant.into()), ..Cure::default() }]);
     finding.extent.clone_from(&loss.lines);
     let classes = named.chunk_by(|a, b| a.loss == b.loss);
     let edits: Vec<Edit> = classes.filter_map(|class| losses[class[0].loss].edit.clone()).collect();
@@ -132,12 +134,13 @@ fn lost_rules(cx: &LintContext<'_>, crawler: &Crawler) -> Option<MissingLines> {
     }
     let example = example?;
     let edit = if lost.len() > MOST_LOST { None } else { copy_into_group(cx, crawler, &star, &lost, &kept) };
-    let help = "repeat the missing rules here; if you mean to open those URLs, list them under must-allow";
+    let help = "repeat the missing rules here";
     Some(MissingLines {
         kind: "rules",
         lines: lost.iter().map(|rule| cx.robots.spell(rule)).collect(),
         example,
         help,
+        if_meant: "list those URLs under must-allow for this crawler",
         edit,
     })
 }
@@ -190,8 +193,15 @@ fn lost_reservations(
     // Beside lines of its own, a copy could overrule what the group states on purpose.
     let copies: Vec<String> = star.lines().iter().map(ToString::to_string).collect();
     let edit = if own.lines().is_empty() { append_to_group(cx, crawler, &copies) } else { None };
-    let help = "repeat the missing line here, or state another preference here";
-    Some(MissingLines { kind: "reservations", lines, example: example?, help, edit })
+    let help = "repeat the missing line here";
+    Some(MissingLines {
+        kind: "reservations",
+        lines,
+        example: example?,
+        help,
+        if_meant: "state another preference here",
+        edit,
+    })
 }
 
 /// Copies the lost rules with the Allow rules that are exceptions to them.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::proposals::{MOST_PROPOSERS, accept_command, is_change, proposals};
-use crate::common::file::{self, Edit};
+use crate::common::file::{self, Edit, File, Span};
 use crate::common::words::{code, list};
 use crate::edit::block::cure::only_lacks_signal;
 use crate::edit::trial::{Aftermath, Trial};
@@ -123,7 +123,7 @@ impl<'a> Advisor<'a> {
         for &member in story.iter().filter(|member| !member.if_meant.is_empty()).take(MOST_PROPOSERS) {
             ways.extend(member.if_meant.iter().map(|cure| (member, cure.clone())));
         }
-        let is_dead_end = lead.level == Level::Error && !has_cure && words_of(lead).help.is_none();
+        let is_dead_end = lead.level > Level::Note && !has_cure && words_of(lead).help.is_none();
         if is_dead_end || lead.hits.is_some() && lead.level > Level::Note {
             let waiver = waiver::item(site, lead, &lead.cause_places()[0], "Say why.");
             ways.extend(waiver.map(|item| (lead, Cure::of_yaml(site.config.addition(item)))));
@@ -146,7 +146,7 @@ impl<'a> Advisor<'a> {
         })
     }
 
-    /// Tries `cure`, and completes it with what it turns out to need: a second edit of its line, and `accept`.
+    /// Tries `cure`, and completes it with what it turns out to need: a second edit, and `accept`.
     fn attempt(&self, story: &[&Diagnostic], mut cure: Cure) -> Option<(Cure, Rc<Aftermath<'a>>)> {
         const MOST_FOLLOW_UPS: usize = 3;
         let mut aftermath = self.run(&cure)?;
@@ -195,26 +195,39 @@ fn signing(cure: &Cure, unsigned: &[&Diagnostic], aftermath: &Aftermath<'_>) -> 
     Some(AcceptCommand { flags, only: only.into_iter().collect() })
 }
 
-/// To mend one line can bring a second slip in it to light. This is `cure` with that mended too,
-/// unless the second mend is a guess.
+/// One edit can bring a second slip to light. This is `cure` with that mended too, unless the mend is a guess.
 fn follow_up(cure: &Cure, aftermath: &Aftermath<'_>) -> Option<Cure> {
     let Fix { file, edits, .. } = cure.fix.as_ref()?;
-    let line = file.line_at(edits.first()?.span.start);
+    let is_sure = |mend: &&Cure| mend.fix.as_ref().is_some_and(|fix| fix.safety.is_some());
     let second = aftermath
         .raised()
         .filter(|raised| raised.check.has(CheckFlag::Cause))
-        .find_map(|raised| raised.cure.fix.as_ref().filter(|fix| fix.safety.is_some()))?;
-    let bytes = file::edited(aftermath.robots.file(), second.edits.iter().collect());
-    let between = bytes.strip_prefix(&file.bytes[..line.start])?.strip_suffix(&file.bytes[line.end..])?;
+        .map(|raised| &raised.cure)
+        .find(is_sure)?;
+    let mended =
+        file.with_bytes(file::edited(aftermath.robots.file(), second.fix.as_ref()?.edits.iter().collect()));
+    let help = match rewritten_line(file, file.line_at(edits.first()?.span.start), &mended) {
+        Some(help) => help,
+        None => format!("{}; in the same edit, {}", cure.help.as_ref()?, second.help.as_ref()?),
+    };
+    let diff = LineDiff::new(&mended, file)?;
+    let edits = diff.hunks.iter().map(|hunk| diff.reverting(hunk)).collect::<Option<_>>()?;
+    Some(Cure {
+        help: Some(help),
+        fix: Some(Fix { file: file.clone(), edits, safety: None }),
+        ..cure.clone()
+    })
+}
+
+/// What to write at `line`, if `mended` differs nowhere else.
+fn rewritten_line(file: &File, line: Span, mended: &File) -> Option<String> {
+    let between =
+        mended.bytes.strip_prefix(&file.bytes[..line.start])?.strip_suffix(&file.bytes[line.end..])?;
     let lines: Vec<&str> =
         str::from_utf8(between).ok()?.split(['\r', '\n']).filter(|line| !line.is_empty()).collect();
     let quoted = |lines: &[&str]| list(&Vec::from_iter(lines.iter().map(code)), lines.len());
-    let help = match lines.split_first() {
-        Some((&first, added)) if first == file.text(line.clone()) => {
-            format!("add {} below {}", quoted(added), code(first))
-        }
+    Some(match lines.split_first()? {
+        (&first, added) if first == file.text(line) => format!("add {} below {}", quoted(added), code(first)),
         _ => format!("write {}", quoted(&lines)),
-    };
-    let fix = Fix { file: file.clone(), edits: vec![Edit::new(line, lines.join("\n"))], safety: None };
-    (!lines.is_empty()).then(|| Cure { help: Some(help), fix: Some(fix), ..cure.clone() })
+    })
 }
