@@ -22,11 +22,12 @@ pub struct NameList {
     pub text: Vec<u8>,
     /// The names that it stands for.
     pub members: Vec<String>,
-    /// The names that would reach a crawler that is known, and not for AI training, and those that the list files under search.
+    /// The names that would reach a crawler that is known, and not for AI training; and those that
+    /// the list files under search.
     pub left_out: Vec<String>,
 }
 
-struct Listed {
+struct ListedName {
     name: String,
     is_for_search: bool,
 }
@@ -35,18 +36,18 @@ impl NameList {
     /// `text` is a JSON object keyed by name, or has one name a line.
     pub fn parse(text: Vec<u8>) -> Result<Self, String> {
         let content = str::from_utf8(&text).map_err(|_| "it is not UTF-8")?.trim_prefix('\u{FEFF}');
-        let listed: Vec<Listed> = if content.trim_start().starts_with(['{', '[']) {
+        let listed: Vec<ListedName> = if content.trim_start().starts_with(['{', '[']) {
             let object: BTreeMap<String, Value> =
                 serde_json::from_str(content).map_err(|error| error.to_string())?;
             object
                 .into_iter()
-                .map(|(name, facts)| Listed { name, is_for_search: is_for_search(&facts) })
+                .map(|(name, facts)| ListedName { name, is_for_search: is_for_search(&facts) })
                 .collect()
         } else {
             let lines = content.split(['\r', '\n']).filter_map(|line| line.split('#').next());
             lines
                 .filter(|line| !line.trim().is_empty())
-                .map(|line| Listed { name: line.into(), is_for_search: false })
+                .map(|line| ListedName { name: line.into(), is_for_search: false })
                 .collect()
         };
         if !(1..=MOST_NAMES).contains(&listed.len()) {
@@ -56,8 +57,8 @@ impl NameList {
                 number(MOST_NAMES)
             ));
         }
-        let listed = listed.into_iter().map(|one| Ok(Listed { name: token(&one.name)?.into(), ..one }));
-        let listed: Vec<Listed> = listed.collect::<Result<_, String>>()?;
+        let listed = listed.into_iter().map(|one| Ok(ListedName { name: token(&one.name)?.into(), ..one }));
+        let listed: Vec<ListedName> = listed.collect::<Result<_, String>>()?;
         let (mut members, mut left_out) = (Vec::new(), Vec::new());
         for spellings in grouping::by_key(listed, |one| one.name.to_ascii_lowercase()) {
             let name = spellings[0].name.clone();

@@ -7,10 +7,7 @@ use crate::common::side::Side;
 
 use crate::robots::Directive;
 use crate::robots::pattern::Dialect;
-use crate::robots::{Key, Robots};
-
-/// These speak for the whole file, wherever they stand.
-const OUTSIDE_GROUPS: [&str; 3] = ["host", "clean-param", "license"];
+use crate::robots::{FILE_WIDE, Key, Robots};
 
 #[derive(Debug)]
 pub struct LineEdit {
@@ -52,7 +49,7 @@ fn lines(robots: &Robots, side: Side) -> Vec<LineEdit> {
             }
             _ => continue,
         };
-        let is_in_group = line.key == Key::Other && !OUTSIDE_GROUPS.contains(&name.as_str());
+        let is_in_group = line.key == Key::Other && !FILE_WIDE.contains(&name.as_str());
         let group = reading.group_at(line.name.start).filter(|_| is_in_group).map(|group| {
             robots.text(reading.lines[reading.groups[group].lines.start].value.clone()).into_owned()
         });

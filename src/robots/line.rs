@@ -3,6 +3,9 @@
 use crate::common::file::Span;
 use crate::robots::pattern::Dialect;
 
+/// Like Sitemap, these directives speak to every crawler, wherever they stand.
+pub const FILE_WIDE: [&str; 3] = ["host", "clean-param", "license"];
+
 /// Google's parser drops the rest of a longer line.
 pub const GOOGLE_LINE_LIMIT: usize = 16_663;
 

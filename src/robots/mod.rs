@@ -23,7 +23,7 @@ use foldhash::HashMap;
 pub use cdn::SECTION_NOTE;
 pub use compile::{Rule, normalise};
 pub use directive::Directive;
-pub use line::{GOOGLE_LINE_LIMIT, Key, Line};
+pub use line::{FILE_WIDE, GOOGLE_LINE_LIMIT, Key, Line};
 #[cfg(feature = "cli")]
 pub use location::is_misnamed;
 pub use location::robots_url;

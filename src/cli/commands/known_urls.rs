@@ -8,7 +8,7 @@ use url::Url;
 
 use crate::cli::context::Context;
 use crate::cli::io::Workspace;
-use crate::cli::readers::{self, Origin, PageReading, ReadSummary, Reader, TrafficReading, Visit};
+use crate::cli::readers::{self, Origin, PageReading, ReadSummary, Reader, TrafficReading, VisitUrl};
 use crate::cli::sites::ConfigFile;
 use crate::common::address;
 use crate::common::words::count;
@@ -71,13 +71,18 @@ pub fn read_traffic(
     origin: &Origin,
     traffic: TrafficReading<'_>,
     remarks: &mut Vec<String>,
-    visit: Visit<'_>,
+    visit: VisitUrl<'_>,
 ) -> Result<ReadSummary> {
     read(cx, origin, false, None, Some(traffic), remarks, visit)
 }
 
 /// Reads the URLs of one origin, and no traffic. Each fetch is announced, since `init` chose it unasked.
-pub fn read_urls(cx: &Context, origin: &Origin, is_offline: bool, visit: Visit<'_>) -> Result<ReadSummary> {
+pub fn read_urls(
+    cx: &Context,
+    origin: &Origin,
+    is_offline: bool,
+    visit: VisitUrl<'_>,
+) -> Result<ReadSummary> {
     let progress = &|url: &str| cx.console.note(&format!("fetching {url}"));
     let reader = Reader { workspace: &cx.workspace, http: (!is_offline).then_some(&cx.http), progress };
     reader.read_with(origin, None, None, visit)
@@ -100,7 +105,7 @@ pub fn read(
     pages: Option<&mut Pages>,
     traffic: Option<TrafficReading<'_>>,
     remarks: &mut Vec<String>,
-    visit: Visit<'_>,
+    visit: VisitUrl<'_>,
 ) -> Result<ReadSummary> {
     if let Origin::Path(_, real) | Origin::Picked { real, .. } = origin {
         cx.url_lists.borrow_mut().push(real.clone());

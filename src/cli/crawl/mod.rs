@@ -20,7 +20,7 @@ use foldhash::HashMap;
 use url::{Position, Url};
 
 use crate::cli::io::http::{CONNECTIONS, FetchError, Http, MOST_REDIRECTS, OriginClient, shown};
-use crate::cli::readers::{self, Origin, PageReading, ReadSummary, Sink, UrlFacts, Visit};
+use crate::cli::readers::{self, Origin, PageReading, ReadSummary, Sink, UrlFacts, VisitUrl};
 use crate::common::address::{self, is_among, path_of, with_path};
 use crate::common::words::{count, number};
 use crate::robots::crawlers::{Crawler, MAIN_SEARCH};
@@ -100,7 +100,12 @@ impl CrawlSummary {
 
 impl Crawl<'_> {
     /// Fails only if the first page cannot be read.
-    pub fn run<'a>(&self, http: &Http, reading: PageReading<'a>, visit: Visit<'a>) -> Result<CrawlSummary> {
+    pub fn run<'a>(
+        &self,
+        http: &Http,
+        reading: PageReading<'a>,
+        visit: VisitUrl<'a>,
+    ) -> Result<CrawlSummary> {
         let client = http.client(self.from)?;
         let mut session = Session {
             crawl: self,

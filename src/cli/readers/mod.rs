@@ -73,7 +73,7 @@ pub struct BuildFolder {
 }
 
 /// The same URL may come several times.
-pub type Visit<'a> = &'a mut dyn FnMut(&str, UrlFacts);
+pub type VisitUrl<'a> = &'a mut dyn FnMut(&str, UrlFacts);
 
 pub struct Reader<'a> {
     pub workspace: &'a Workspace,
@@ -103,7 +103,7 @@ impl Reader<'_> {
         origin: &Origin,
         reading: Option<PageReading<'a>>,
         traffic: Option<TrafficReading<'a>>,
-        visit: Visit<'a>,
+        visit: VisitUrl<'a>,
     ) -> Result<ReadSummary> {
         let name = origin.name();
         let is_submitted = origin.file_name().contains("sitemap") && origin.file_name().contains(".txt");
@@ -193,7 +193,7 @@ pub fn read_fetched_sitemap<'a>(
     whole: &Origin,
     body: &[u8],
     pages: &'a mut Pages,
-    visit: Visit<'a>,
+    visit: VisitUrl<'a>,
 ) -> Result<Vec<String>> {
     ensure!(!is_html(body), "it is a web page, not a sitemap");
     let reading = PageReading { pages, progress: &|_| {} };

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::time::{Duration, Instant};
 
-use super::{Origin, PageReading, ReadSummary, UrlFacts, Visit};
+use super::{Origin, PageReading, ReadSummary, UrlFacts, VisitUrl};
 use crate::common::address;
 use crate::common::words::code;
 use crate::robots::pattern;
@@ -25,7 +25,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Where the readers of each format put what they find.
 pub struct Sink<'a> {
-    pub visit: Visit<'a>,
+    pub visit: VisitUrl<'a>,
     /// `None` if only URLs are wanted.
     pub reading: Option<PageReading<'a>>,
     pub traffic: Option<TrafficReading<'a>>,
@@ -37,7 +37,7 @@ pub struct Sink<'a> {
 }
 
 impl<'a> Sink<'a> {
-    pub fn new(origin: &Origin, reading: Option<PageReading<'a>>, visit: Visit<'a>) -> Self {
+    pub fn new(origin: &Origin, reading: Option<PageReading<'a>>, visit: VisitUrl<'a>) -> Self {
         Self {
             visit,
             reading,

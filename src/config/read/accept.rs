@@ -1,6 +1,6 @@
 //! The items of `accept`.
 
-use super::{Reader, items};
+use super::{ConfigReader, items};
 use crate::common::side::Side;
 use crate::common::words::code;
 use crate::config::yaml::Node;
@@ -10,7 +10,7 @@ use crate::robots::Key;
 
 const EXAMPLE: &str = "write lines of robots.txt, as in `removed: \"Disallow: /old/\"`";
 
-impl Reader<'_> {
+impl ConfigReader<'_> {
     pub(super) fn accept(&mut self, node: &Node) {
         let Some([added, removed, crawlers, reason]) = self.fields(node, &keys::ACCEPT) else { return };
         if items(added).is_empty() && items(removed).is_empty() {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{MOST_ERRORS, Reader, decoded, items};
+use super::{ConfigReader, MOST_ERRORS, decoded, items};
 use crate::common::address;
 use crate::common::file::Span;
 use crate::common::words::{self, code};
@@ -22,7 +22,7 @@ use crate::robots::crawlers::Crawler;
 const MOST_PATTERNS: usize = 2_000_000;
 const MOST_PATTERN_BYTES: usize = 64 << 20;
 
-impl Reader<'_> {
+impl ConfigReader<'_> {
     pub(super) fn expectation(&mut self, node: &Node) {
         let Some([crawlers, allow, block, signals, same_as, except, reason]) =
             self.fields(node, &keys::EXPECT)

@@ -36,7 +36,7 @@ impl Config {
         let invalid = |why| vec![Diagnostic::new(Check::InvalidConfig, Place::whole(file), why)];
         let file = file.with_bytes(decoded(&file.bytes).map_err(invalid)?);
         let root = yaml::parse(&file).map_err(|error| vec![*error])?;
-        let mut reader = Reader { lists: Some(lists), ..Reader::default() };
+        let mut reader = ConfigReader { lists: Some(lists), ..ConfigReader::default() };
         reader.config.file = Some(file);
         reader.root(&root);
         reader.contradictions();
@@ -51,7 +51,7 @@ fn decoded(bytes: &[u8]) -> Result<Vec<u8>, String> {
 }
 
 #[derive(Default)]
-struct Reader<'a> {
+struct ConfigReader<'a> {
     lists: Option<ListReader<'a>>,
     config: Config,
     errors: Vec<Diagnostic>,
@@ -60,7 +60,7 @@ struct Reader<'a> {
     pattern_bytes: usize,
 }
 
-impl Reader<'_> {
+impl ConfigReader<'_> {
     fn error(&mut self, span: &Span, message: impl Into<String>, help: impl Into<String>) {
         if self.errors.len() < MOST_ERRORS {
             self.errors

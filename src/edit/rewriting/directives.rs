@@ -2,10 +2,7 @@
 
 use crate::robots::crawlers::Crawler;
 use crate::robots::pattern::Dialect;
-use crate::robots::{Group, Key, Line, Robots};
-
-/// With Sitemap, these speak for the whole file, wherever they stand.
-const FILE_WIDE: [&str; 3] = ["host", "clean-param", "license"];
+use crate::robots::{FILE_WIDE, Group, Key, Line, Robots};
 
 /// What a line is to the most lenient reader.
 #[derive(Clone, Copy, PartialEq, Eq)]
