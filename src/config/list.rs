@@ -27,46 +27,43 @@ pub struct NameList {
     pub left_out: Vec<String>,
 }
 
-struct ListedName {
-    name: String,
-    is_for_search: bool,
-}
-
 impl NameList {
     /// `text` is a JSON object keyed by name, or has one name a line.
     pub fn parse(text: Vec<u8>) -> Result<Self, String> {
         let content = str::from_utf8(&text).map_err(|_| "it is not UTF-8")?.trim_prefix('\u{FEFF}');
-        let listed: Vec<ListedName> = if content.trim_start().starts_with(['{', '[']) {
+        let mut for_search = HashSet::default();
+        let names: Vec<String> = if content.trim_start().starts_with(['{', '[']) {
             let object: BTreeMap<String, Value> =
                 serde_json::from_str(content).map_err(|error| error.to_string())?;
-            object
-                .into_iter()
-                .map(|(name, facts)| ListedName { name, is_for_search: is_for_search(&facts) })
-                .collect()
+            for_search.extend(
+                object
+                    .iter()
+                    .filter(|(_, facts)| is_for_search(facts))
+                    .flat_map(|(name, _)| token(name))
+                    .map(str::to_ascii_lowercase),
+            );
+            object.into_keys().collect()
         } else {
             let lines = content.split(['\r', '\n']).filter_map(|line| line.split('#').next());
-            lines
-                .filter(|line| !line.trim().is_empty())
-                .map(|line| ListedName { name: line.into(), is_for_search: false })
-                .collect()
+            lines.filter(|line| !line.trim().is_empty()).map(String::from).collect()
         };
-        if !(1..=MOST_NAMES).contains(&listed.len()) {
+        if !(1..=MOST_NAMES).contains(&names.len()) {
             return Err(format!(
                 "it has {} names, and must have from 1 to {}",
-                number(listed.len()),
+                number(names.len()),
                 number(MOST_NAMES)
             ));
         }
-        let listed = listed.into_iter().map(|one| Ok(ListedName { name: token(&one.name)?.into(), ..one }));
-        let listed: Vec<ListedName> = listed.collect::<Result<_, String>>()?;
-        let (mut members, mut left_out) = (Vec::new(), Vec::new());
-        for spellings in grouping::by_key(listed, |one| one.name.to_ascii_lowercase()) {
-            let name = spellings[0].name.clone();
-            // What the catalogue knows goes before what the list says.
-            let is_said_to_search =
-                Crawler::named(&name).purpose().is_none() && spellings.iter().any(|one| one.is_for_search);
-            if is_said_to_search || is_spared(&name) { &mut left_out } else { &mut members }.push(name);
-        }
+        let tokens: Vec<&str> = names.iter().map(|name| token(name)).collect::<Result<_, _>>()?;
+        let spellings = grouping::by_key(tokens, |token| token.to_ascii_lowercase());
+        // What the catalogue knows goes before what the list says.
+        let is_said_to_search = |name: &str| {
+            for_search.contains(&name.to_ascii_lowercase()) && Crawler::named(name).purpose().is_none()
+        };
+        let (left_out, members) = spellings
+            .iter()
+            .map(|alike| alike[0].to_owned())
+            .partition(|name| is_spared(name) || is_said_to_search(name));
         Ok(Self { text, members, left_out })
     }
 }

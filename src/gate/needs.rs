@@ -5,8 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::accepts::reads_star;
-use super::comparison::{DecidingLine, Status};
-use super::comparison::{Difference, Involvement};
+use super::comparison::{DecidingLine, Difference, Involvement, Status};
 use super::view::View;
 use crate::common::grouping;
 use crate::config::{AcceptLine, Selector};

@@ -18,15 +18,19 @@ use crate::robots::{Key, Line, Policy, Rule, Verdict};
 /// Past this many lost rules, the search stops and no fix is offered.
 const MOST_LOST: usize = 100;
 
+#[derive(Clone, Copy)]
+enum LineKind {
+    Rules,
+    Reservations,
+}
+
 /// The lines of `*` that a crawler's own group lacks.
 struct MissingLines {
-    /// Rules or reservations.
-    kind: &'static str,
+    kind: LineKind,
     /// As they should be typed.
     lines: Vec<String>,
     example: String,
-    help: &'static str,
-    if_meant: &'static str,
+
     edit: Option<Edit>,
 }
 
@@ -86,13 +90,21 @@ fn finding(cx: &LintContext<'_>, named: &[NamedCrawler<'_>], losses: &[MissingLi
     let message = format!(
         "{crawlers} will not see {lost}: a crawler with a User-agent line of its own skips everything under `User-agent: *`"
     );
+    let (subject, help, if_meant) = match loss.kind {
+        LineKind::Rules => {
+            ("rules", "repeat the missing rules here", "list those URLs under must-allow for this crawler")
+        }
+        LineKind::Reservations => {
+            ("reservations", "repeat the missing line here", "state another preference here")
+        }
+    };
     let mut finding = cx
         .finding(Check::GroupDropsRules, &named[0].agent.span(), message)
         .level(named[0].level)
         .mark("this crawler reads only the lines under its own name")
-        .subject(loss.kind)
-        .help(loss.help)
-        .if_meant([Cure { help: Some(loss.if_meant.into()), ..Cure::default() }]);
+        .subject(subject)
+        .help(help)
+        .if_meant([Cure { help: Some(if_meant.into()), ..Cure::default() }]);
     finding.extent.clone_from(&loss.lines);
     let classes = named.chunk_by(|a, b| a.loss == b.loss);
     let edits: Vec<Edit> = classes.filter_map(|class| losses[class[0].loss].edit.clone()).collect();
@@ -134,15 +146,8 @@ fn lost_rules(cx: &LintContext<'_>, crawler: &Crawler) -> Option<MissingLines> {
     }
     let example = example?;
     let edit = if lost.len() > MOST_LOST { None } else { copy_into_group(cx, crawler, &star, &lost, &kept) };
-    let help = "repeat the missing rules here";
-    Some(MissingLines {
-        kind: "rules",
-        lines: lost.iter().map(|rule| cx.robots.spell(rule)).collect(),
-        example,
-        help,
-        if_meant: "list those URLs under must-allow for this crawler",
-        edit,
-    })
+    let lines = lost.iter().map(|rule| cx.robots.spell(rule)).collect();
+    Some(MissingLines { kind: LineKind::Rules, lines, example, edit })
 }
 
 /// Compares the preferences of `*` with those of one named group after another.
@@ -193,15 +198,7 @@ fn lost_reservations(
     // Beside lines of its own, a copy could overrule what the group states on purpose.
     let copies: Vec<String> = star.lines().iter().map(ToString::to_string).collect();
     let edit = if own.lines().is_empty() { append_to_group(cx, crawler, &copies) } else { None };
-    let help = "repeat the missing line here";
-    Some(MissingLines {
-        kind: "reservations",
-        lines,
-        example: example?,
-        help,
-        if_meant: "state another preference here",
-        edit,
-    })
+    Some(MissingLines { kind: LineKind::Reservations, lines, example: example?, edit })
 }
 
 /// Copies the lost rules with the Allow rules that are exceptions to them.

@@ -10,7 +10,7 @@ use crate::cli::context::Context;
 use crate::cli::io::Source;
 use crate::cli::readers;
 use crate::common::words::code;
-use crate::report::verdicts::{self};
+use crate::report::verdicts;
 use crate::robots::Robots;
 use crate::robots::crawlers::{Crawler, MAIN_SEARCH};
 

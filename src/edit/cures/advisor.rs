@@ -123,8 +123,8 @@ impl<'a> Advisor<'a> {
         for &member in story.iter().filter(|member| !member.if_meant.is_empty()).take(MOST_PROPOSERS) {
             ways.extend(member.if_meant.iter().map(|cure| (member, cure.clone())));
         }
-        let is_dead_end = lead.level > Level::Note && !has_cure && words_of(lead).help.is_none();
-        if is_dead_end || lead.hits.is_some() && lead.level > Level::Note {
+        let is_dead_end = !has_cure && words_of(lead).help.is_none();
+        if lead.level > Level::Note && (is_dead_end || lead.hits.is_some()) {
             let waiver = waiver::item(site, lead, &lead.cause_places()[0], "Say why.");
             ways.extend(waiver.map(|item| (lead, Cure::of_yaml(site.config.addition(item)))));
         }
